@@ -1,0 +1,1 @@
+//! Holds the engine to real Redis.

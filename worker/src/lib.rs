@@ -1,0 +1,1 @@
+//! The engine behind wasm-bindgen.
