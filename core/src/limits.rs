@@ -1,0 +1,34 @@
+//! Redstep's own limits. `docs/limits.md` lists each one.
+
+const MB: u64 = 1024 * 1024;
+
+/// The limits that an embedder can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes of keys and values in all databases.
+    pub data_bytes: u64,
+    /// Bytes in one string or one argument.
+    pub value_bytes: u64,
+    /// Bytes in one reply.
+    pub reply_bytes: u64,
+    /// Bytes that the Lua VM may allocate.
+    pub lua_bytes: u64,
+    /// Work that one script may do before it counts as endless, in Lua instructions.
+    pub script_budget: u64,
+    /// Connections open at once.
+    pub clients: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            data_bytes: 256 * MB,
+            value_bytes: 64 * MB,
+            reply_bytes: 128 * MB,
+            lua_bytes: 256 * MB,
+            script_budget: 300_000_000,
+            clients: 10_000,
+        }
+    }
+}
