@@ -1,6 +1,8 @@
 //! A deterministic, Redis-compatible engine.
 
 mod bytes;
+#[cfg(feature = "console")]
+pub mod console;
 mod engine;
 mod limits;
 
