@@ -1,0 +1,74 @@
+// Runs a test in each browser, against the last site built.
+import assert from 'node:assert/strict'
+import { existsSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, test } from 'node:test'
+import { browserNames, launchBrowser, prepare } from '../../tools/browsers.ts'
+import { BUILD, LAST_SITE } from '../../tools/paths.ts'
+import { serveDirectory } from '../../tools/static-server.ts'
+
+const launched = new Map()
+after(() => Promise.allSettled([...launched.values()].map(async browser => (await browser).close())))
+
+function sharedBrowser(name) {
+  if (!launched.has(name)) launched.set(name, launchBrowser(name))
+  return launched.get(name)
+}
+
+/**
+ * `body` gets storage of its own, and:
+ * - `open(address, visitor)`: a new tab at a URL or an address of the site, such as '#/sandbox'
+ * - `newPage(visitor)`: a blank tab
+ * - `site`: the site's server, which is under a sub-path
+ * - `serve(directory, options)`: another server, on another origin
+ * - `errors`: uncaught errors of its pages; any left at the end fail the test
+ * - `browser`, the name, and `t`, the test's context
+ */
+export function browserTest(name, body) {
+  for (const browser of browserNames()) {
+    test(`${name} (${browser})`, { timeout: 300_000 }, async t => {
+      assert.ok(existsSync(LAST_SITE), 'there is no site yet: run ./dev site or ./dev build')
+      const context = await (await sharedBrowser(browser)).createBrowserContext()
+      t.after(() => context.close())
+      const errors = []
+
+      async function serve(directory, options) {
+        const server = await serveDirectory(directory, options)
+        t.after(server.close)
+        return server
+      }
+      async function newPage(visitor = {}) {
+        const page = await context.newPage()
+        page.on('pageerror', error => errors.push(error.message))
+        await prepare(page, visitor)
+        return page
+      }
+      async function open(address = '', visitor = {}) {
+        const page = await newPage(visitor)
+        await page.goto(new URL(address, site.url).href)
+        return page
+      }
+
+      const site = await serve(LAST_SITE, { base: '/course/' })
+      try {
+        await body({ open, newPage, site, serve, errors, browser, t })
+        assert.deepEqual(errors, [], 'a page had uncaught errors')
+      } catch (failure) {
+        for (const error of errors) t.diagnostic(`page error: ${error}`)
+        await photograph(t, context).catch(error => t.diagnostic(`no screenshot: ${error.message}`))
+        throw failure
+      }
+    })
+  }
+}
+
+async function photograph(t, context) {
+  const directory = join(BUILD, 'failures')
+  mkdirSync(directory, { recursive: true })
+  for (const [index, page] of (await context.pages()).entries()) {
+    const path = join(directory, `${t.name.replaceAll(/\W+/g, '-')}${index}.png`)
+    await page.bringToFront()
+    await page.screenshot({ path })
+    t.diagnostic(`screenshot: ${path}`)
+  }
+}

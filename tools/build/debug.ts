@@ -1,0 +1,12 @@
+// ./dev site: a debug build of the site. Scripts, styles and lessons are always bundled afresh.
+import { buildSite, SITE_MODULES } from './site.ts'
+
+const PARTS = [...SITE_MODULES, 'assets']
+const parts = process.argv.length > 2 ? process.argv.slice(2) : PARTS
+
+const unknown = parts.find(part => !PARTS.includes(part))
+if (unknown !== undefined) {
+  console.error(`./dev site: no part named '${unknown}'. The parts are: ${PARTS.join(' ')}`)
+  process.exit(2)
+}
+console.log(await buildSite('debug', SITE_MODULES.filter(name => parts.includes(name))))

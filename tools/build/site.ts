@@ -1,0 +1,39 @@
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { BUILD, DIST, LAST_SITE, ROOT } from '../paths.ts'
+import { bundle } from './bundle.ts'
+import { type Files, writeDirectory } from './files.ts'
+import { lessonFiles } from './lessons.ts'
+import { progress } from './run.ts'
+import { compile, type Mode, type ModuleName, moduleFiles } from './wasm.ts'
+
+export const SITE_MODULES: ModuleName[] = ['page', 'worker']
+
+/** Builds the site and returns its directory. A module left out of `recompile` is used as last built. */
+export async function buildSite(mode: Mode, recompile = SITE_MODULES): Promise<string> {
+  for (const name of SITE_MODULES) {
+    if (recompile.includes(name) || !existsSync(moduleFiles(name, mode).wasm)) compile(name, mode)
+  }
+  progress('Bundling the site')
+  const directory = join(mode === 'release' ? DIST : join(BUILD, mode), 'site')
+  writeDirectory(directory, await siteFiles(mode))
+  rmSync(LAST_SITE, { force: true })
+  symlinkSync(directory, LAST_SITE)
+  return directory
+}
+
+async function siteFiles(mode: Mode): Promise<Files> {
+  const page = moduleFiles('page', mode)
+  return {
+    // Having no loader to put in its place, Trunk leaves its own link behind.
+    'index.html': readFileSync(join(page.directory, 'index.html'), 'utf8').replace(/ *<link data-trunk.*\n/, ''),
+    'redstep.css': await bundle('web/styles/index.css', mode),
+    'site.js': await bundle('web/host/site.ts', mode),
+    'page.wasm': readFileSync(page.wasm),
+    // A classic script, so that it also starts from a Blob in a page opened from disk.
+    'worker.js': await bundle('worker/host/worker.ts', mode, { format: 'iife' }),
+    'worker.wasm': readFileSync(moduleFiles('worker', mode).wasm),
+    ...(existsSync(join(ROOT, 'web/editor/index.ts')) && { 'editor.js': await bundle('web/editor/index.ts', mode) }),
+    ...lessonFiles(),
+  }
+}

@@ -1,0 +1,58 @@
+// Compiles the three WebAssembly modules: the page, its worker, and the npm package's engine.
+import { hash } from 'node:crypto'
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { BUILD, CARGO_TARGET } from '../paths.ts'
+import { progress, run } from './run.ts'
+
+export type Mode = 'debug' | 'release'
+export type ModuleName = 'page' | 'worker' | 'engine'
+
+const TARGET = 'wasm32-unknown-unknown'
+const FEATURES = ['exception-handling', 'bulk-memory', 'reference-types', 'nontrapping-float-to-int', 'sign-ext', 'multivalue']
+
+/** Where a module's files are: wasm-bindgen's JavaScript and raw output, and the module to ship. */
+export function moduleFiles(name: ModuleName, mode: Mode) {
+  const directory = join(BUILD, mode, name)
+  const crate = name === 'page' ? 'redstep-web' : 'redstep_worker'
+  return {
+    directory,
+    glue: join(directory, `${crate}.js`),
+    bound: join(directory, `${crate}_bg.wasm`),
+    // Beside the directory, which Trunk empties on every build.
+    wasm: `${directory}.wasm`,
+  }
+}
+
+export function compile(name: ModuleName, mode: Mode): void {
+  progress(`Compiling the ${name} (${mode})`)
+  const { directory, bound, wasm } = moduleFiles(name, mode)
+  if (name === 'page') {
+    run('trunk', 'build', '--skip-version-check', `--release=${mode === 'release'}`, '--dist', directory)
+  } else {
+    compileWorkerCrate(name, mode, directory)
+  }
+  if (mode === 'release') optimise(bound, wasm, name === 'page' ? '-Oz' : '-Os')
+  else copyFileSync(bound, wasm)
+}
+
+function compileWorkerCrate(name: ModuleName, mode: Mode, directory: string): void {
+  const release = mode === 'release'
+  const feature = name === 'worker' ? 'session' : 'engine'
+  const selection = ['--package', 'redstep-worker', '--no-default-features', '--features', feature]
+  run('cargo', 'build', ...selection, '--target', TARGET, '--profile', release ? 'wasm' : 'dev')
+  const compiled = join(CARGO_TARGET, TARGET, release ? 'wasm' : 'debug', 'redstep_worker.wasm')
+  const flags = ['--target', 'web', '--no-typescript', '--omit-default-module-path']
+  run('wasm-bindgen', compiled, ...flags, '--out-dir', directory)
+}
+
+/** Runs wasm-opt, which is slow, unless it has already made `output` from the same input. */
+function optimise(input: string, output: string, level: string): void {
+  const flags = [level, '--strip-debug', '--strip-producers', ...FEATURES.map(feature => `--enable-${feature}`)]
+  const stamp = `${output}.source`
+  const source = `${hash('sha256', readFileSync(input))} ${flags.join(' ')}`
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === source) return
+  progress('Optimising it')
+  run('wasm-opt', input, ...flags, '--output', output)
+  writeFileSync(stamp, source)
+}
