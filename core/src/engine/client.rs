@@ -1,0 +1,159 @@
+//! Connections.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::blocking::Blocked;
+use super::error::{CommandError, LimitError};
+use super::pubsub::Subscribed;
+use super::table::Command;
+use super::transaction::{Transaction, Watching};
+use super::{Engine, Event, Protocol, Reply};
+use crate::Bytes;
+
+/// Names one connection. It is never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId(pub(crate) u64);
+
+impl ClientId {
+    /// Bounds for range queries; no connection has either.
+    pub(crate) const FIRST: Self = Self(0);
+    pub(crate) const LAST: Self = Self(u64::MAX);
+
+    /// What CLIENT ID answers; the first connection has 1.
+    pub fn number(self) -> u64 {
+        self.0
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Client {
+    pub db: usize,
+    pub protocol: Protocol,
+    pub replies: Replies,
+    pub blocked: Option<Blocked>,
+    /// Commands that arrived while it could not be served.
+    pub backlog: VecDeque<Vec<Bytes>>,
+    pub transaction: Option<Transaction>,
+    pub watching: Watching,
+    pub subscribed: Subscribed,
+    /// Closes once its current command is answered.
+    pub closing: bool,
+    pub name: Bytes,
+    pub library_name: Bytes,
+    pub library_version: Bytes,
+    pub no_evict: bool,
+    pub no_touch: bool,
+    pub address: Bytes,
+    pub local_address: Bytes,
+    pub connected_at: u64,
+    pub active_at: u64,
+    pub last_command: Option<&'static Command>,
+    pub commands: u64,
+}
+
+/// The CLIENT REPLY mode.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Replies {
+    #[default]
+    On,
+    Off,
+    /// Silent for CLIENT REPLY SKIP itself, and then `Skip`.
+    SkipNext,
+    Skip,
+}
+
+impl Engine {
+    /// Opens a connection, with a made-up loopback address.
+    pub fn connect(&mut self) -> Result<ClientId, LimitError> {
+        let port = 50_001 + self.last_client.0 % 15_000;
+        self.connect_from(&format!("127.0.0.1:{port}"), "127.0.0.1:6379")
+    }
+
+    /// Opens a connection with the addresses that MONITOR and CLIENT LIST show.
+    pub fn connect_from(&mut self, address: &str, local_address: &str) -> Result<ClientId, LimitError> {
+        if self.clients.len() as u64 >= self.limits.clients {
+            return Err(LimitError(CommandError::limit("another connection", self.limits.clients, "clients")));
+        }
+        let client = Client {
+            address: address.into(),
+            local_address: local_address.into(),
+            connected_at: self.now(),
+            active_at: self.now(),
+            ..Client::default()
+        };
+        self.last_client.0 += 1;
+        self.clients.insert(self.last_client, Rc::new(client));
+        self.stats.connections += 1;
+        Ok(self.last_client)
+    }
+
+    /// Drops a connection, with whatever it was waiting for. A busy script of its own runs on.
+    pub fn disconnect(&mut self, client: ClientId) -> Vec<Event> {
+        self.forget(client);
+        self.settle()
+    }
+
+    pub(crate) fn client(&self, id: ClientId) -> Option<&Client> {
+        self.clients.get(&id).map(Rc::as_ref)
+    }
+
+    pub(crate) fn client_mut(&mut self, id: ClientId) -> Option<&mut Client> {
+        self.clients.get_mut(&id).map(Rc::make_mut)
+    }
+
+    /// Closes a connection from the server's side.
+    pub(crate) fn close(&mut self, client: ClientId) {
+        self.forget(client);
+        self.events.push(Event::Closed { client });
+    }
+
+    /// Ends a connection's subscriptions, watches and monitoring.
+    pub(crate) fn release(&mut self, id: ClientId) {
+        self.unwatch(id);
+        self.unsubscribe_from_everything(id);
+        self.monitors.retain(|&monitor| monitor != id);
+    }
+
+    fn forget(&mut self, id: ClientId) {
+        self.stop_waiting(id);
+        self.release(id);
+        self.clients.remove(&id);
+    }
+
+    /// Answers the client's current command. The reply goes before any events from `position`
+    /// on, since Redis answers a command before it delivers the pushes that the command caused.
+    pub(super) fn answer(&mut self, id: ClientId, mut reply: Reply, position: usize) {
+        let Some(client) = self.client_mut(id) else { return };
+        // Subscription confirmations count as pushes, which CLIENT REPLY does not silence.
+        if client.replies != Replies::On && !matches!(reply, Reply::Push(_) | Reply::Frames(_)) {
+            reply = Reply::Frames(Vec::new());
+        }
+        client.replies = match client.replies {
+            Replies::SkipNext => Replies::Skip,
+            Replies::Skip => Replies::On,
+            lasting => lasting,
+        };
+        let closing = client.closing;
+        self.events.insert(position, Event::Reply { client: id, reply });
+        if closing {
+            self.close(id);
+        }
+    }
+
+    /// Answers a command that had to wait, and lets the client's backlog run.
+    pub(super) fn answer_late(&mut self, id: ClientId, mut reply: Reply) {
+        let Some(client) = self.client(id) else { return };
+        reply.convert(client.protocol);
+        if !client.backlog.is_empty() {
+            self.runnable.push_back(id);
+        }
+        self.answer(id, reply, self.events.len());
+    }
+
+    pub(super) fn push(&mut self, id: ClientId, mut frame: Reply) {
+        let Some(client) = self.client(id) else { return };
+        frame.convert(client.protocol);
+        self.events.push(Event::Push { client: id, frame });
+    }
+}

@@ -1,0 +1,85 @@
+//! Virtual time, and what happens as it passes.
+
+use std::time::Duration;
+
+use super::journal::Observation;
+use super::notify::Class;
+use super::{Engine, Event};
+
+const DEFAULT_START_MS: u64 = 1_700_000_000_000;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    /// Unix time.
+    pub micros: u64,
+    pub started_at: u64,
+}
+
+impl Clock {
+    fn at(unix_ms: u64) -> Self {
+        Self { micros: unix_ms.saturating_mul(1000), started_at: unix_ms }
+    }
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self::at(DEFAULT_START_MS)
+    }
+}
+
+impl Engine {
+    /// Sets the clock of a new engine, which otherwise starts at 1,700,000,000,000.
+    pub fn starting_at(mut self, unix_ms: u64) -> Self {
+        self.clock = Clock::at(unix_ms);
+        self
+    }
+
+    /// The virtual time in Unix milliseconds.
+    pub fn now(&self) -> u64 {
+        self.clock.micros / 1000
+    }
+
+    /// Lets time pass, firing expiries and timeouts in deadline order, each at its own time.
+    pub fn advance(&mut self, elapsed: Duration) -> Vec<Event> {
+        let target = self.clock.micros.saturating_add(elapsed.as_micros().try_into().unwrap_or(u64::MAX));
+        while let Some(deadline) = self.next_deadline().filter(|&deadline| deadline <= target / 1000) {
+            self.clock.micros = self.clock.micros.max(deadline * 1000);
+            self.fire_deadlines();
+            self.run_pending();
+        }
+        self.clock.micros = target;
+        self.settle()
+    }
+
+    /// The first millisecond at which time alone changes something: a key is gone, a blocked
+    /// command times out, or a busy script starts to refuse other clients.
+    pub fn next_deadline(&self) -> Option<u64> {
+        if let Some(busy) = &self.busy {
+            // Nothing expires or times out under a running script.
+            return Some(busy.refuses_at).filter(|&at| at > self.now());
+        }
+        let expiry = self.next_expiry().map(|(expires_at, _)| expires_at + 1);
+        expiry.into_iter().chain(self.waiters.next_timeout()).min()
+    }
+
+    pub(super) fn fire_deadlines(&mut self) {
+        if self.busy.is_some() {
+            return;
+        }
+        while let Some((_, db)) = self.next_expiry().filter(|&(expires_at, _)| expires_at < self.now()) {
+            let Some(((_, key), ())) = self.databases[db].expiries().first().cloned() else { break };
+            self.database_mut(db).remove(&key);
+            self.stats.expired_keys += 1;
+            self.observe(|| Observation::Expired { db, key: key.clone() });
+            self.key_changed(db, &key);
+            self.notify(db, Class::Expired, "expired", &key);
+        }
+        self.time_out_waiters();
+    }
+
+    /// The soonest expiry time, and the database that has it.
+    fn next_expiry(&self) -> Option<(u64, usize)> {
+        let firsts = self.databases.iter().map(|database| database.expiries().first());
+        firsts.enumerate().filter_map(|(db, first)| Some((first?.0.0, db))).min()
+    }
+}

@@ -1,0 +1,203 @@
+//! COMMAND, and the HELP of every container, all read from the table.
+
+use super::prelude::*;
+use crate::engine::{glob, table};
+
+const GROUP: Group = Group::Server;
+
+#[rustfmt::skip]
+pub(super) static COMMANDS: &[Command] = &[
+    GROUP.command("command", -1, ANY_TIME, info).with_subcommands(&[
+        GROUP.command("command|count", 2, ANY_TIME, |_, _| Ok(table::all().count().into()))
+            .about("Count the commands.", "统计命令的数量。"),
+        GROUP.command("command|docs", -2, ANY_TIME, docs).syntax("[command-name [command-name ...]]")
+            .about("Give the summary and group of commands.", "返回命令的简介和分组。"),
+        GROUP.command("command|getkeys", -3, ANY_TIME, |_, args| Ok(Reply::array(keys_of(args.rest())?.1)))
+            .syntax("command [arg [arg ...]]")
+            .about("Pick out the keys in a command.", "找出一条命令里的键。"),
+        GROUP.command("command|getkeysandflags", -3, ANY_TIME, keys_and_flags).syntax("command [arg [arg ...]]")
+            .about("Pick out the keys in a command, and how it uses them.", "找出一条命令里的键及其读写方式。"),
+        GROUP.command("command|info", -2, ANY_TIME, info).syntax("[command-name [command-name ...]]")
+            .about("Give the arity, flags and key positions of commands.", "返回命令的参数个数、标志和键的位置。"),
+        GROUP.command("command|list", -2, ANY_TIME, list)
+            .syntax("[FILTERBY MODULE module-name|ACLCAT category|PATTERN pattern]")
+            .about("List the names of commands.", "列出命令的名称。"),
+        GROUP.help("command|help"),
+    ]).about("Describe every command.", "描述所有命令。"),
+];
+
+/// In the order of their bits.
+const FLAG_NAMES: &str = "write readonly denyoom admin pubsub noscript blocking loading stale skip_monitor \
+                          skip_slowlog fast no_auth no_mandatory_keys no_multi";
+
+pub(crate) fn help(ctx: &mut Context, _: Args) -> Result<Reply> {
+    let container = table::find(&ctx.argv[0]).unwrap_or(ctx.command);
+    let mut lines = vec![format!("{} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:", container.title())];
+    for sub in container.subcommands {
+        let usage = format!("{} {}", &sub.title()[container.name.len() + 1..], sub.syntax);
+        lines.extend([usage.trim_end().into(), format!("    {}", sub.summary)]);
+    }
+    Ok(Reply::array(lines.iter().map(|line| Reply::status(line))))
+}
+
+/// Finds `get` or `client|list`.
+fn named(name: &[u8]) -> Option<&'static Command> {
+    let mut parts = name.splitn(2, |&byte| byte == b'|');
+    let command = table::find(parts.next()?)?;
+    parts.next().map_or(Some(command), |word| command.subcommand(word))
+}
+
+/// The commands that `args` names, or all of them.
+fn chosen(args: Args) -> Vec<Option<&'static Command>> {
+    if args.is_empty() { table::all().map(Some).collect() } else { args.rest().iter().map(|name| named(name)).collect() }
+}
+
+fn statuses<'a>(names: impl IntoIterator<Item = &'a str>) -> Reply {
+    Reply::Set(names.into_iter().map(Reply::status).collect())
+}
+
+fn info(_: &mut Context, args: Args) -> Result<Reply> {
+    Ok(Reply::array(chosen(args).into_iter().map(|command| command.map(describe))))
+}
+
+fn describe(command: &Command) -> Reply {
+    let (first, last, step) = match command.keys {
+        Keys::Range { first, last, step } => (first.into(), last.into(), step.into()),
+        Keys::DestinationAndCounted | Keys::Sort => (1, 1, 1),
+        Keys::None | Keys::Counted(_) | Keys::Streams => (0, 0, 0),
+    };
+    let movable = !matches!(command.keys, Keys::None | Keys::Range { .. });
+    let flags = FLAG_NAMES.split(' ').enumerate().filter(|(bit, _)| command.is(1 << bit)).map(|(_, name)| name);
+    let flags = flags.chain(movable.then_some("movablekeys")).chain(command.is(ALLOW_BUSY).then_some("allow_busy"));
+    let subcommands = command.subcommands.iter().map(describe).collect();
+    Reply::Array(vec![
+        Reply::bulk(command.name),
+        Reply::Integer(command.arity.into()),
+        statuses(flags),
+        Reply::Integer(first),
+        Reply::Integer(last),
+        Reply::Integer(step),
+        statuses(categories(command)),
+        Reply::Set(Vec::new()),
+        Reply::Set(key_specs(command)),
+        if command.subcommands.is_empty() { Reply::Set(subcommands) } else { Reply::Array(subcommands) },
+    ])
+}
+
+/// The ACL categories, in Redis's order.
+fn categories(command: &Command) -> impl Iterator<Item = &'static str> {
+    let within = |group| command.group == group && (command.subcommands.is_empty() || command.arity == -1);
+    let starts = |names: &str| names.split(' ').any(|name| command.name.starts_with(name));
+    let sorts = starts("sort");
+    [
+        ("@keyspace", (within(Group::Generic) && !sorts && !starts("wait")) || starts("flush swapdb dbsize")),
+        ("@read", command.is(READONLY) && !within(Group::Scripting)),
+        ("@write", command.is(WRITE)),
+        ("@set", within(Group::Set) || sorts),
+        ("@sortedset", within(Group::SortedSet) || sorts),
+        ("@list", within(Group::List) || sorts),
+        ("@hash", within(Group::Hash)),
+        ("@string", within(Group::String)),
+        ("@bitmap", within(Group::Bitmap)),
+        ("@stream", within(Group::Stream)),
+        ("@pubsub", command.is(PUBSUB)),
+        ("@admin", command.is(ADMIN) || starts("role")),
+        ("@fast", command.is(FAST)),
+        ("@slow", !command.is(FAST)),
+        ("@blocking", command.is(BLOCKING)),
+        ("@dangerous", command.is(ADMIN | DANGEROUS)),
+        ("@connection", within(Group::Connection) || starts("command wait")),
+        ("@transaction", within(Group::Transactions)),
+        ("@scripting", within(Group::Scripting)),
+    ]
+    .into_iter()
+    .filter_map(|(name, applies)| applies.then_some(name))
+}
+
+fn key_flags(command: &Command) -> Reply {
+    statuses(match command.group {
+        Group::PubSub => "not_key",
+        _ if command.is(READONLY) => "RO access",
+        Group::Transactions => "RO",
+        _ => "RW access update",
+    }
+    .split(' '))
+}
+
+fn key_specs(command: &Command) -> Vec<Reply> {
+    let search = |kind: &str, spec| Reply::fields(vec![("type", Reply::bulk(kind)), ("spec", Reply::fields(spec))]);
+    let numbers = |spec: &[(&'static str, i64)]| spec.iter().map(|&(name, number)| (name, number.into())).collect();
+    let at = |index: i64| search("index", numbers(&[("index", index)]));
+    let range = |last, step, limit| search("range", numbers(&[("lastkey", last), ("keystep", step), ("limit", limit)]));
+    let counted = || search("keynum", numbers(&[("keynumidx", 0), ("firstkey", 1), ("keystep", 1)]));
+    let spec = |begin, find| Reply::fields(vec![("flags", key_flags(command)), ("begin_search", begin), ("find_keys", find)]);
+    match command.keys {
+        Keys::None => Vec::new(),
+        Keys::Range { first, last, step } => {
+            let (first, last) = (i64::from(first), i64::from(last));
+            vec![spec(at(first), range(if last < 0 { last } else { last - first }, step.into(), 0))]
+        }
+        Keys::Counted(position) => vec![spec(at(position.into()), counted())],
+        Keys::DestinationAndCounted => vec![spec(at(1), range(0, 1, 0)), spec(at(2), counted())],
+        Keys::Streams => {
+            let keyword = vec![("keyword", Reply::bulk("STREAMS")), ("startfrom", Reply::Integer(1))];
+            vec![spec(search("keyword", keyword), range(-1, 1, 2))]
+        }
+        Keys::Sort => vec![spec(at(1), range(0, 1, 0))],
+    }
+}
+
+fn docs(_: &mut Context, args: Args) -> Result<Reply> {
+    Ok(documented(&mut chosen(args).into_iter().flatten()))
+}
+
+fn documented(commands: &mut dyn Iterator<Item = &Command>) -> Reply {
+    let entry = |command: &Command| {
+        let mut fields = vec![("summary", Reply::bulk(command.summary)), ("group", Reply::bulk(command.group.name()))];
+        if !command.subcommands.is_empty() {
+            fields.push(("subcommands", documented(&mut command.subcommands.iter())));
+        }
+        (Reply::bulk(command.name), Reply::fields(fields))
+    };
+    Reply::Map(commands.map(entry).collect())
+}
+
+fn keys_of(argv: &[Bytes]) -> Result<(&'static Command, Vec<&Bytes>)> {
+    let (command, well_formed) = match table::resolve(argv) {
+        Ok(command) => (command, true),
+        Err(table::Unresolved::Arity(command)) => (command, false),
+        Err(_) => return Err("ERR Invalid command specified".into()),
+    };
+    if command.keys == Keys::None || command.group == Group::PubSub {
+        return Err("ERR The command has no key arguments".into());
+    }
+    if !well_formed {
+        return Err("ERR Invalid number of arguments specified for command".into());
+    }
+    match command.keys.of(argv).unwrap_or_default() {
+        keys if keys.is_empty() && !command.is(NO_MANDATORY_KEYS) => Err("ERR Invalid arguments specified for command".into()),
+        keys => Ok((command, keys)),
+    }
+}
+
+fn keys_and_flags(_: &mut Context, args: Args) -> Result<Reply> {
+    let (command, keys) = keys_of(args.rest())?;
+    Ok(Reply::array(keys.into_iter().map(|key| Reply::pair(key, key_flags(command)))))
+}
+
+fn list(_: &mut Context, mut args: Args) -> Result<Reply> {
+    let filter = if args.len() == 3 && args.eat("filterby") { Some((args.next()?, args.next()?)) } else { None };
+    args.finish()?;
+    let mut names = Vec::new();
+    for command in table::all().flat_map(|command| [command].into_iter().chain(command.subcommands)) {
+        let listed = match filter {
+            None => true,
+            Some((by, _)) if by.is("module") => false,
+            Some((by, category)) if by.is("aclcat") => categories(command).any(|name| category.is(&name[1..])),
+            Some((by, pattern)) if by.is("pattern") => glob::matches(&pattern.to_ascii_lowercase(), command.name.as_bytes()),
+            Some(_) => return Err(SYNTAX),
+        };
+        names.extend(listed.then(|| Reply::bulk(command.name)));
+    }
+    Ok(Reply::Array(names))
+}

@@ -1,0 +1,27 @@
+//! The commands, one module to a family. A handler parses, acts and returns a reply.
+
+pub(crate) mod introspection;
+mod pubsub;
+mod transactions;
+
+use super::scripting;
+use super::table::Command;
+
+pub(super) static FAMILIES: &[&[Command]] = &[
+    pubsub::COMMANDS,
+    transactions::COMMANDS,
+    scripting::COMMANDS,
+    introspection::COMMANDS,
+];
+
+/// What nearly every handler needs.
+pub(crate) mod prelude {
+    pub(crate) use crate::Bytes;
+    pub(crate) use crate::engine::args::{index_range, to_size};
+    pub(crate) use crate::engine::blocking::Awaited;
+    pub(crate) use crate::engine::error::*;
+    pub(crate) use crate::engine::notify::Class;
+    pub(crate) use crate::engine::table::flag::*;
+    pub(crate) use crate::engine::table::{Command, Group, Keys};
+    pub(crate) use crate::engine::{Args, Context, Reply};
+}

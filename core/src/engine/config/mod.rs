@@ -1,0 +1,72 @@
+//! What CONFIG GET and CONFIG SET hold.
+
+mod kind;
+mod parameters;
+
+use std::rc::Rc;
+
+pub(crate) use parameters::{PARAMETERS, Parameter};
+
+use super::collections::SortedMap;
+use kind::Kind;
+
+/// The parameters that change what the engine does. The others are only stored.
+#[derive(Clone, Copy, Default, Hash)]
+pub(crate) struct Settings {
+    pub busy_reply_threshold: i64,
+    pub notify_keyspace_events: i64,
+    pub maxmemory: i64,
+    pub proto_max_bulk_len: i64,
+    pub hash_max_listpack_entries: i64,
+    pub hash_max_listpack_value: i64,
+    pub list_max_listpack_size: i64,
+    pub set_max_intset_entries: i64,
+    pub set_max_listpack_entries: i64,
+    pub set_max_listpack_value: i64,
+    pub zset_max_listpack_entries: i64,
+    pub zset_max_listpack_value: i64,
+    pub stream_node_max_entries: i64,
+    pub stream_node_max_bytes: i64,
+}
+
+#[derive(Clone, Hash)]
+pub(crate) struct Config {
+    settings: Rc<Settings>,
+    /// The parameters that were set, as they read back.
+    changed: SortedMap<&'static str, String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let mut settings = Settings::default();
+        PARAMETERS.iter().for_each(|parameter| apply(&mut settings, parameter, parameter.default));
+        Self { settings: Rc::new(settings), changed: SortedMap::default() }
+    }
+}
+
+impl Config {
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn get(&self, parameter: &Parameter) -> &str {
+        self.changed.get(&parameter.names).map_or(parameter.default, String::as_str)
+    }
+
+    /// On failure, gives the reason in Redis's words.
+    pub fn set(&mut self, parameter: &'static Parameter, value: &[u8]) -> Result<(), String> {
+        let value = parameter.kind.normalise(&String::from_utf8_lossy(value), self.get(parameter))?;
+        apply(Rc::make_mut(&mut self.settings), parameter, &value);
+        self.changed.insert(parameter.names, value);
+        Ok(())
+    }
+}
+
+fn apply(settings: &mut Settings, parameter: &Parameter, value: &str) {
+    if let Some(setting) = parameter.setting {
+        *setting(settings) = match parameter.kind {
+            Kind::EventClasses => super::notify::parse_classes(value.as_bytes()).unwrap_or(0),
+            _ => value.parse().unwrap_or(i64::MAX),
+        };
+    }
+}

@@ -1,0 +1,99 @@
+//! The parameters that CONFIG knows, with Redis's defaults.
+
+use super::Settings;
+use super::kind::Kind::{self, *};
+
+pub(crate) struct Parameter {
+    /// Its name, then any older name after a space.
+    pub names: &'static str,
+    pub default: &'static str,
+    pub kind: Kind,
+    pub setting: Option<fn(&mut Settings) -> &mut i64>,
+}
+
+const fn stored(names: &'static str, default: &'static str, kind: Kind) -> Parameter {
+    Parameter { names, default, kind, setting: None }
+}
+
+const fn used(
+    names: &'static str,
+    default: &'static str,
+    kind: Kind,
+    setting: fn(&mut Settings) -> &mut i64,
+) -> Parameter {
+    Parameter { names, default, kind, setting: Some(setting) }
+}
+
+const LONG: Kind = Integer(0, i64::MAX);
+const INT: Kind = Integer(0, i32::MAX as i64);
+const SIGNED_INT: Kind = Integer(i32::MIN as i64, i32::MAX as i64);
+const MEGABYTE: i64 = 1 << 20;
+const EVICTION_POLICIES: &str = "volatile-lru, volatile-lfu, volatile-random, volatile-ttl, volatile-lrm, \
+                                 allkeys-lru, allkeys-lfu, allkeys-random, allkeys-lrm, noeviction";
+
+pub(crate) static PARAMETERS: &[Parameter] = &[
+    used("busy-reply-threshold lua-time-limit", "5000", LONG, |s| &mut s.busy_reply_threshold),
+    used("notify-keyspace-events", "", EventClasses, |s| &mut s.notify_keyspace_events),
+    used("maxmemory", "0", Memory(0), |s| &mut s.maxmemory),
+    used("proto-max-bulk-len", "536870912", Memory(MEGABYTE), |s| &mut s.proto_max_bulk_len),
+    used("hash-max-listpack-entries hash-max-ziplist-entries", "512", LONG, |s| &mut s.hash_max_listpack_entries),
+    used("hash-max-listpack-value hash-max-ziplist-value", "64", Memory(0), |s| &mut s.hash_max_listpack_value),
+    used("list-max-listpack-size list-max-ziplist-size", "-2", SIGNED_INT, |s| &mut s.list_max_listpack_size),
+    used("set-max-intset-entries", "512", LONG, |s| &mut s.set_max_intset_entries),
+    used("set-max-listpack-entries", "128", LONG, |s| &mut s.set_max_listpack_entries),
+    used("set-max-listpack-value", "64", LONG, |s| &mut s.set_max_listpack_value),
+    used("zset-max-listpack-entries zset-max-ziplist-entries", "128", LONG, |s| &mut s.zset_max_listpack_entries),
+    used("zset-max-listpack-value zset-max-ziplist-value", "64", Memory(0), |s| &mut s.zset_max_listpack_value),
+    used("stream-node-max-entries", "100", LONG, |s| &mut s.stream_node_max_entries),
+    used("stream-node-max-bytes", "4096", Memory(0), |s| &mut s.stream_node_max_bytes),
+    stored("active-expire-effort", "1", Integer(1, 10)),
+    stored("activedefrag", "no", Flag),
+    stored("activerehashing", "yes", Flag),
+    stored("aof-use-rdb-preamble", "yes", Flag),
+    stored("appendfsync", "everysec", Choice("everysec, always, no")),
+    stored("appendonly", "no", Flag),
+    stored("auto-aof-rewrite-min-size", "67108864", Memory(0)),
+    stored("auto-aof-rewrite-percentage", "100", INT),
+    stored("bind", "127.0.0.1", Immutable),
+    stored("client-output-buffer-limit", "normal 0 0 0 slave 268435456 67108864 60 pubsub 33554432 8388608 60", BufferLimits),
+    stored("client-query-buffer-limit", "1073741824", Memory(MEGABYTE)),
+    stored("cluster-enabled", "no", Immutable),
+    stored("daemonize", "no", Immutable),
+    stored("databases", "16", Immutable),
+    stored("dynamic-hz", "yes", Flag),
+    stored("hll-sparse-max-bytes", "3000", Memory(0)),
+    stored("hz", "10", INT),
+    stored("io-threads", "1", Immutable),
+    stored("latency-monitor-threshold", "0", LONG),
+    stored("latency-tracking", "yes", Flag),
+    stored("latency-tracking-info-percentiles", "50 99 99.9", Text),
+    stored("lazyfree-lazy-eviction", "no", Flag),
+    stored("lazyfree-lazy-expire", "no", Flag),
+    stored("lazyfree-lazy-server-del", "no", Flag),
+    stored("lazyfree-lazy-user-del", "no", Flag),
+    stored("lazyfree-lazy-user-flush", "no", Flag),
+    stored("lfu-decay-time", "1", INT),
+    stored("lfu-log-factor", "10", INT),
+    stored("list-compress-depth", "0", INT),
+    stored("loglevel", "notice", Choice("debug, verbose, notice, warning, nothing")),
+    stored("maxclients", "10000", Integer(1, u32::MAX as i64)),
+    stored("maxmemory-clients", "0", Text),
+    stored("maxmemory-policy", "noeviction", Choice(EVICTION_POLICIES)),
+    stored("maxmemory-samples", "5", Integer(1, 64)),
+    stored("min-replicas-max-lag min-slaves-max-lag", "10", INT),
+    stored("min-replicas-to-write min-slaves-to-write", "0", INT),
+    stored("port", "6379", Immutable),
+    stored("protected-mode", "yes", Flag),
+    stored("rdbcompression", "yes", Flag),
+    stored("repl-backlog-size", "1048576", Memory(1)),
+    stored("repl-ping-replica-period repl-ping-slave-period", "10", Integer(1, i32::MAX as i64)),
+    stored("replica-read-only slave-read-only", "yes", Flag),
+    stored("replica-serve-stale-data slave-serve-stale-data", "yes", Flag),
+    stored("sanitize-dump-payload", "no", Choice("no, yes, clients")),
+    stored("save", "3600 1 300 100 60 10000", SavePoints),
+    stored("slowlog-log-slower-than", "10000", Integer(-1, i64::MAX)),
+    stored("slowlog-max-len", "128", LONG),
+    stored("stop-writes-on-bgsave-error", "yes", Flag),
+    stored("tcp-keepalive", "300", INT),
+    stored("timeout", "0", INT),
+];

@@ -1,0 +1,53 @@
+//! What the engine did, for a host that draws it. Unlike MONITOR, it needs no connection.
+
+use super::monitor::Monitored;
+use super::{ClientId, Engine};
+use crate::Bytes;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Observation {
+    /// What MONITOR would show.
+    Ran(Monitored),
+    /// The key was written or removed.
+    Changed { db: usize, key: Bytes },
+    /// The key's time ran out. `Changed` follows.
+    Expired { db: usize, key: Bytes },
+    /// The database was flushed or swapped, so any key may differ.
+    Replaced { db: usize },
+    /// A change to this key served a blocked client.
+    Woke { client: ClientId, db: usize, key: Bytes },
+}
+
+/// A busy script can run millions of commands. Past this many, the journal says only that
+/// everything may have changed.
+pub(crate) const MAX_OBSERVATIONS: usize = 20_000;
+
+impl Engine {
+    /// Starts or stops keeping the journal.
+    pub(crate) fn set_observed(&mut self, observed: bool) {
+        self.journal = observed.then(Vec::new);
+    }
+
+    pub(crate) fn is_observed(&self) -> bool {
+        self.journal.as_ref().is_some_and(|journal| journal.len() < MAX_OBSERVATIONS)
+    }
+
+    /// Empties the journal.
+    pub(crate) fn take_observations(&mut self) -> Vec<Observation> {
+        let mut observations = self.journal.as_mut().map(std::mem::take).unwrap_or_default();
+        if observations.len() >= MAX_OBSERVATIONS {
+            observations.extend((0..self.databases.len()).map(|db| Observation::Replaced { db }));
+        }
+        observations
+    }
+
+    pub(crate) fn observe(&mut self, observation: impl FnOnce() -> Observation) {
+        if let Some(journal) = self.journal.as_mut().filter(|journal| journal.len() < MAX_OBSERVATIONS) {
+            journal.push(observation());
+        }
+    }
+
+    pub(super) fn observe_change(&mut self, db: usize, key: &Bytes) {
+        self.observe(|| Observation::Changed { db, key: key.clone() });
+    }
+}

@@ -1,0 +1,66 @@
+//! MONITOR's lines.
+
+use super::context::Origin;
+use super::journal::Observation;
+use super::{ClientId, Context, Reply};
+use crate::Bytes;
+use crate::bytes::quoted;
+
+/// A command that ran.
+#[derive(Clone, Debug)]
+pub(crate) struct Monitored {
+    pub micros: u64,
+    pub db: usize,
+    pub client: ClientId,
+    /// The client's address, or `None` for a command from its script.
+    pub address: Option<Bytes>,
+    pub argv: Vec<Bytes>,
+}
+
+impl Monitored {
+    pub fn line(&self) -> String {
+        let source = self.address.as_ref().map_or("lua".into(), Bytes::to_text);
+        let mut line = format!("{}.{:06} [{} {source}]", self.micros / 1_000_000, self.micros % 1_000_000, self.db);
+        for word in &self.argv {
+            line.push(' ');
+            line.push_str(&quoted(word));
+        }
+        line
+    }
+}
+
+impl Context<'_> {
+    /// Shows the current command. The dispatcher does so after a command has run; scripts call
+    /// this themselves before they run, so that they appear above their own commands.
+    pub fn feed_monitors(&mut self) {
+        if self.engine.monitors.is_empty() && !self.engine.is_observed() {
+            return;
+        }
+        let client = self.engine.client(self.client).filter(|_| self.origin != Origin::Script);
+        let monitored = Monitored {
+            micros: self.engine.clock.micros,
+            db: self.db,
+            client: self.client,
+            address: client.map(|client| client.address.clone()),
+            argv: self.argv_without_secrets(),
+        };
+        if !self.engine.monitors.is_empty() {
+            let line = Bytes::from(monitored.line());
+            // Escapes make a line up to four times as long as its command.
+            self.charge(line.len());
+            for monitor in self.engine.monitors.clone() {
+                self.engine.push(monitor, Reply::Status(line.clone()));
+            }
+        }
+        self.engine.observe(|| Observation::Ran(monitored));
+    }
+
+    fn argv_without_secrets(&self) -> Vec<Bytes> {
+        let mut argv = self.argv.to_vec();
+        if matches!(self.command.name, "auth" | "hello") {
+            let secrets = argv.iter_mut().skip_while(|word| !word.is("auth")).skip(1).take(2);
+            secrets.for_each(|secret| *secret = "(redacted)".into());
+        }
+        argv
+    }
+}

@@ -1,0 +1,47 @@
+//! Where a command's keys are among its words.
+
+use crate::Bytes;
+use crate::engine::args::to_size;
+use crate::engine::number::parse_integer;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Keys {
+    None,
+    Range { first: u8, last: i8, step: u8 },
+    /// The word at this position says how many keys follow it.
+    Counted(u8),
+    /// A destination, a count, and that many sources.
+    DestinationAndCounted,
+    /// The first half of what follows STREAMS.
+    Streams,
+    /// The first argument, and what follows STORE.
+    Sort,
+}
+
+impl Keys {
+    /// The keys among `argv`, or `None` if it is too malformed to tell.
+    pub fn of(self, argv: &[Bytes]) -> Option<Vec<&Bytes>> {
+        let counted = |at: usize| {
+            let count = parse_integer(argv.get(at)?).filter(|&count| count >= 0)?;
+            argv[at + 1..].get(..to_size(count))
+        };
+        let after = |word: &str| argv.iter().skip(1).position(|arg| arg.is(word)).map(|at| &argv[at + 2..]);
+        Some(match self {
+            Self::None => Vec::new(),
+            Self::Range { first, last, step } => {
+                let last = if last < 0 { argv.len().checked_add_signed(last.into())? } else { last as usize };
+                argv.get(first.into()..=last)?.iter().step_by(step.into()).collect()
+            }
+            Self::Counted(at) => counted(at.into())?.iter().collect(),
+            Self::DestinationAndCounted => argv.get(1).into_iter().chain(counted(2)?).collect(),
+            Self::Streams => {
+                let keys_and_ids = after("streams").filter(|words| !words.is_empty())?;
+                keys_and_ids[..keys_and_ids.len() / 2].iter().collect()
+            }
+            Self::Sort => {
+                let store = argv.get(2..)?.windows(2).rfind(|pair| pair[0].is("store"));
+                argv.get(1).into_iter().chain(store.map(|pair| &pair[1])).collect()
+            }
+        })
+    }
+}
