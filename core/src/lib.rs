@@ -1,5 +1,8 @@
 //! A deterministic, Redis-compatible engine.
 
+// The journal and some of the engine's accessors serve only the simulation.
+#![cfg_attr(not(feature = "simulation"), allow(dead_code))]
+
 mod bytes;
 #[cfg(feature = "console")]
 pub mod console;
@@ -7,5 +10,5 @@ mod engine;
 mod limits;
 
 pub use bytes::Bytes;
-pub use engine::Reply;
+pub use engine::{ClientId, Engine, Event, LimitError, Reply, table};
 pub use limits::Limits;

@@ -48,6 +48,11 @@ impl<'a> Args<'a> {
         self.len() > values && self.0[0].is(option) && self.optional().is_some()
     }
 
+    /// Takes the next word if it is one of `options`, and gives what it stands for.
+    pub fn choose<T: Copy>(&mut self, options: &[(&str, T)]) -> Option<T> {
+        options.iter().find(|(option, _)| self.eat(option)).map(|&(_, meaning)| meaning)
+    }
+
     pub fn integer(&mut self) -> Result<i64> {
         self.next()?.integer()
     }

@@ -64,7 +64,8 @@ impl Place {
 impl Waiters {
     /// The clients that wait for a key, in the order in which they would be served.
     pub fn on(&self, db: usize, key: &Bytes) -> impl ExactSizeIterator<Item = ClientId> {
-        let (first, last) = (Place::new(db, key, Awaited::List, 0), Place::new(db, key, Awaited::Stream, u64::MAX));
+        let (first, last) =
+            (Place::new(db, key, Awaited::List, 0), Place::new(db, key, Awaited::Stream, u64::MAX));
         self.queues.between(&first, &last).map(|&(_, client)| client)
     }
 
@@ -81,7 +82,8 @@ impl Waiters {
 
     /// The first waiter in a queue that arrived after `arrival`.
     fn next(&self, db: usize, key: &Bytes, awaited: Awaited, arrival: u64) -> Option<(u64, ClientId)> {
-        let (first, last) = (Place::new(db, key, awaited, arrival + 1), Place::new(db, key, awaited, u64::MAX));
+        let (first, last) =
+            (Place::new(db, key, awaited, arrival + 1), Place::new(db, key, awaited, u64::MAX));
         self.queues.between(&first, &last).next().map(|(place, client)| (place.arrival, *client))
     }
 }
@@ -120,11 +122,19 @@ impl Context<'_> {
     }
 
     /// Like `block`, but runs `argv` on waking, since XREAD's `$` must keep its meaning.
-    pub fn block_as(&mut self, argv: Vec<Bytes>, keys: &[Bytes], awaited: Awaited, deadline: Option<u64>) -> Result<Reply> {
+    pub fn block_as(
+        &mut self,
+        argv: Vec<Bytes>,
+        keys: &[Bytes],
+        awaited: Awaited,
+        deadline: Option<u64>,
+    ) -> Result<Reply> {
         if self.may_block() {
-            let blocked = Blocked { command: self.command, argv, keys: keys.to_vec(), awaited, deadline, arrival: 0 };
+            let blocked =
+                Blocked { command: self.command, argv, keys: keys.to_vec(), awaited, deadline, arrival: 0 };
             self.engine.waiters.arrivals += 1;
-            self.engine.start_waiting(self.client, Blocked { arrival: self.engine.waiters.arrivals, ..blocked });
+            self.engine
+                .start_waiting(self.client, Blocked { arrival: self.engine.waiters.arrivals, ..blocked });
         }
         Ok(Reply::NilArray)
     }
@@ -164,7 +174,8 @@ impl Engine {
     pub(crate) fn unblock(&mut self, id: ClientId, error: Option<Reply>) -> bool {
         let Some(blocked) = self.stop_waiting(id) else { return false };
         // WAIT has no keys, and counts the replicas that answered.
-        let reply = error.unwrap_or(if blocked.keys.is_empty() { Reply::Integer(0) } else { Reply::NilArray });
+        let reply =
+            error.unwrap_or(if blocked.keys.is_empty() { Reply::Integer(0) } else { Reply::NilArray });
         self.stats.count_call(blocked.command, &reply);
         self.answer_late(id, reply);
         true
@@ -194,7 +205,8 @@ impl Engine {
                     | (Awaited::SortedSet, Some(Value::SortedSet(_)))
                     | (Awaited::Stream, Some(Value::Stream(_)))
             );
-            let awaited = self.client(id).and_then(|client| client.blocked.as_ref()).map(|blocked| blocked.awaited);
+            let awaited =
+                self.client(id).and_then(|client| client.blocked.as_ref()).map(|blocked| blocked.awaited);
             if holds_awaited || awaited == Some(Awaited::Group) {
                 self.retry(id, db, key);
             } else if queue != Awaited::Stream {

@@ -30,9 +30,10 @@ pub(crate) struct EndlessScript {
 }
 
 impl Busy {
-    pub(super) fn refusal(&self) -> CommandError {
+    pub fn refusal(&self) -> CommandError {
         let kill = if self.script.is_function { "FUNCTION" } else { "SCRIPT" };
-        format!("BUSY Redis is busy running a script. You can only call {kill} KILL or SHUTDOWN NOSAVE.").into()
+        format!("BUSY Redis is busy running a script. You can only call {kill} KILL or SHUTDOWN NOSAVE.")
+            .into()
     }
 }
 
@@ -42,7 +43,15 @@ impl Context<'_> {
         let since = self.now();
         let refuses_at = since.saturating_add(self.settings().busy_reply_threshold as u64);
         let (client, argv) = (self.client, self.argv.to_vec());
-        self.engine.busy = Some(Box::new(Busy { client, script, argv, since, refuses_at, transaction: None, stopped: None }));
+        self.engine.busy = Some(Box::new(Busy {
+            client,
+            script,
+            argv,
+            since,
+            refuses_at,
+            transaction: None,
+            stopped: None,
+        }));
         Ok(Reply::Nil)
     }
 
@@ -72,7 +81,8 @@ impl Engine {
     /// Ends a busy script even if it has written. Its writes stay, and its caller is told of the limit.
     pub fn stop_script(&mut self) -> Vec<Event> {
         if let Some(busy) = &mut self.busy {
-            busy.stopped = Some(CommandError::limit("the script", self.limits.script_budget, "instructions").into());
+            busy.stopped =
+                Some(CommandError::limit("the script", self.limits.script_budget, "instructions").into());
         }
         self.settle()
     }

@@ -73,7 +73,11 @@ impl Engine {
     /// Opens a connection with the addresses that MONITOR and CLIENT LIST show.
     pub fn connect_from(&mut self, address: &str, local_address: &str) -> Result<ClientId, LimitError> {
         if self.clients.len() as u64 >= self.limits.clients {
-            return Err(LimitError(CommandError::limit("another connection", self.limits.clients, "clients")));
+            return Err(LimitError(CommandError::limit(
+                "another connection",
+                self.limits.clients,
+                "clients",
+            )));
         }
         let client = Client {
             address: address.into(),
@@ -92,6 +96,11 @@ impl Engine {
     pub fn disconnect(&mut self, client: ClientId) -> Vec<Event> {
         self.forget(client);
         self.settle()
+    }
+
+    /// The address that MONITOR and CLIENT LIST show for an open connection.
+    pub fn address(&self, client: ClientId) -> Option<String> {
+        self.client(client).map(|client| client.address.to_text())
     }
 
     pub(crate) fn client(&self, id: ClientId) -> Option<&Client> {

@@ -172,6 +172,9 @@ impl Context<'_> {
     /// For a subcommand whose arguments make no sense.
     pub fn bad_subcommand(&self) -> CommandError {
         let words = [&*self.argv[1], &self.argv[0].to_ascii_uppercase()];
-        CommandError::quoting("ERR unknown subcommand or wrong number of arguments for '{}'. Try {} HELP.", &words)
+        CommandError::quoting(
+            "ERR unknown subcommand or wrong number of arguments for '{}'. Try {} HELP.",
+            &words,
+        )
     }
 }

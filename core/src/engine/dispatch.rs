@@ -9,10 +9,10 @@ use crate::Bytes;
 
 impl Engine {
     pub(super) fn receive(&mut self, id: ClientId, argv: &[Bytes]) {
-        let Some(client) = self.client(id) else {
+        if self.client(id).is_none() {
             return self.events.push(Event::Closed { client: id });
-        };
-        let held_up = self.is_held_up(id) || !client.backlog.is_empty();
+        }
+        let held_up = self.is_waiting(id);
         if !held_up && !self.is_frozen() {
             return self.process(id, argv);
         }
@@ -22,6 +22,11 @@ impl Engine {
         if let Some(client) = self.client_mut(id) {
             client.backlog.push_back(argv.to_vec());
         }
+    }
+
+    /// Whether the client has sent a command that is still unanswered.
+    pub fn is_waiting(&self, client: ClientId) -> bool {
+        self.is_held_up(client) || self.client(client).is_some_and(|client| !client.backlog.is_empty())
     }
 
     /// Whether the client's latest command is still unanswered.
@@ -37,7 +42,11 @@ impl Engine {
                 self.serve_waiters();
             }
             let Some(&id) = self.runnable.front().filter(|_| !self.is_frozen()) else { return };
-            let next = if self.is_held_up(id) { None } else { self.client_mut(id).and_then(|c| c.backlog.pop_front()) };
+            let next = if self.is_held_up(id) {
+                None
+            } else {
+                self.client_mut(id).and_then(|c| c.backlog.pop_front())
+            };
             if next.is_none() || self.client(id).is_some_and(|client| client.backlog.is_empty()) {
                 self.runnable.pop_front();
             }
@@ -98,7 +107,12 @@ impl Engine {
     }
 
     /// Refuses a command without running it, which dooms an open transaction.
-    pub(super) fn reject(&mut self, id: ClientId, command: Option<&'static Command>, mut error: CommandError) -> Reply {
+    pub(super) fn reject(
+        &mut self,
+        id: ClientId,
+        command: Option<&'static Command>,
+        mut error: CommandError,
+    ) -> Reply {
         if command.is_some_and(|command| command.name == "exec") {
             self.discard(id);
             let reason = error.text().strip_prefix(b"ERR ").unwrap_or(error.text());
@@ -111,7 +125,13 @@ impl Engine {
     }
 
     /// Runs a command in the client's own database and protocol.
-    pub(super) fn call(&mut self, id: ClientId, origin: Origin, command: &'static Command, argv: &[Bytes]) -> Reply {
+    pub(super) fn call(
+        &mut self,
+        id: ClientId,
+        origin: Origin,
+        command: &'static Command,
+        argv: &[Bytes],
+    ) -> Reply {
         let (db, protocol) = self.client(id).map(|client| (client.db, client.protocol)).unwrap_or_default();
         Context { engine: self, client: id, db, protocol, origin, command, argv, work: 0 }.run()
     }

@@ -16,7 +16,8 @@ pub(crate) const WRONG_TYPE: CommandError =
     CommandError::new("WRONGTYPE Operation against a key holding the wrong kind of value");
 pub(crate) const NOT_INTEGER: CommandError = CommandError::new("ERR value is not an integer or out of range");
 pub(crate) const NOT_FLOAT: CommandError = CommandError::new("ERR value is not a valid float");
-pub(crate) const NOT_POSITIVE: CommandError = CommandError::new("ERR value is out of range, must be positive");
+pub(crate) const NOT_POSITIVE: CommandError =
+    CommandError::new("ERR value is out of range, must be positive");
 pub(crate) const NO_SUCH_KEY: CommandError = CommandError::new("ERR no such key");
 pub(crate) const OUT_OF_MEMORY: CommandError =
     CommandError::new("OOM command not allowed when used memory > 'maxmemory'.");

@@ -22,7 +22,9 @@ pub(crate) fn matches(pattern: &[u8], text: &[u8]) -> bool {
             continue;
         }
         let (matched, rest) = match_one(pattern, byte);
-        let Some(left) = steps_left.checked_sub(1 + (pattern.len() - rest.len()) as u64 / 4) else { return false };
+        let Some(left) = steps_left.checked_sub(1 + (pattern.len() - rest.len()) as u64 / 4) else {
+            return false;
+        };
         steps_left = left;
         (pattern, text) = match retry {
             _ if matched => (rest, rest_of_text),

@@ -45,6 +45,9 @@ use crate::{Bytes, Limits};
 use collections::SortedMap;
 use database::{DATABASES, Database};
 
+/// The release whose answers the engine gives.
+pub(crate) const REDIS_VERSION: &str = "8.8.0";
+
 /// A Redis server without a network or a clock. Cloning one is cheap, and the clone is independent.
 #[derive(Clone)]
 pub struct Engine {

@@ -20,7 +20,8 @@ pub(crate) struct Monitored {
 impl Monitored {
     pub fn line(&self) -> String {
         let source = self.address.as_ref().map_or("lua".into(), Bytes::to_text);
-        let mut line = format!("{}.{:06} [{} {source}]", self.micros / 1_000_000, self.micros % 1_000_000, self.db);
+        let mut line =
+            format!("{}.{:06} [{} {source}]", self.micros / 1_000_000, self.micros % 1_000_000, self.db);
         for word in &self.argv {
             line.push(' ');
             line.push_str(&quoted(word));

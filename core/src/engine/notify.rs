@@ -25,7 +25,11 @@ const LETTERS: &[u8] = b"g$lshzxetdanocKEm";
 const ALL: i64 = (1 << 11) - 1;
 
 fn bit(letter: u8) -> Option<i64> {
-    if letter == b'A' { Some(ALL) } else { LETTERS.iter().position(|&known| known == letter).map(|at| 1 << at) }
+    if letter == b'A' {
+        Some(ALL)
+    } else {
+        LETTERS.iter().position(|&known| known == letter).map(|at| 1 << at)
+    }
 }
 
 /// The setting as a set of bits, if every letter is known.

@@ -73,7 +73,8 @@ impl Engine {
     pub(crate) fn publish(&mut self, topic: Topic, channel: &Bytes, message: &Bytes) -> usize {
         let sharded = topic == Topic::Shard;
         let listeners = self.listeners(topic).get(channel).cloned().unwrap_or_default();
-        let mut count = self.deliver(&listeners, if sharded { "smessage" } else { "message" }, &[channel, message]);
+        let mut count =
+            self.deliver(&listeners, if sharded { "smessage" } else { "message" }, &[channel, message]);
         if !sharded {
             for (pattern, listeners) in self.listeners(Topic::Pattern).clone().iter() {
                 if glob::matches(pattern, channel) {

@@ -54,7 +54,10 @@ impl Context<'_> {
             }
             Err(Unresolved::LeftOut(error)) => return self.refuse(None, error),
             Err(Unresolved::Arity(command)) => {
-                return self.refuse(Some(command), "ERR Wrong number of args calling Redis command from script".into());
+                return self.refuse(
+                    Some(command),
+                    "ERR Wrong number of args calling Redis command from script".into(),
+                );
             }
         };
         if let Err(error) = caller.admit(command) {
@@ -64,7 +67,8 @@ impl Context<'_> {
         let ScriptCaller { db, protocol, .. } = *caller;
         let (engine, client) = (&mut *self.engine, self.client);
         let events_before = engine.events.len();
-        let mut inner = Context { engine, client, db, protocol, origin: Origin::Script, command, argv, work: 0 };
+        let mut inner =
+            Context { engine, client, db, protocol, origin: Origin::Script, command, argv, work: 0 };
         let reply = inner.run();
         let pushes = (inner.engine.events.len() - events_before) as u64;
         caller.db = inner.db;

@@ -60,7 +60,12 @@ impl Stats {
 
     pub fn count_error(&mut self, text: &[u8]) {
         self.errors += 1;
-        let code = text.iter().take(31).position(|&byte| byte == b' ').map_or(&b"ERR"[..], |end| &text[..end]).into();
+        let code = text
+            .iter()
+            .take(31)
+            .position(|&byte| byte == b' ')
+            .map_or(&b"ERR"[..], |end| &text[..end])
+            .into();
         if let Some(count) = self.errors_by_code.get_mut(&code) {
             *count += 1;
         } else if self.errors_by_code.len() < MAX_ERROR_CODES {

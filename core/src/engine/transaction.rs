@@ -43,7 +43,11 @@ impl Engine {
         if let Some(transaction) = self.client_mut(id).and_then(|client| client.transaction.as_mut()) {
             transaction.bytes += request_bytes(argv);
             if transaction.bytes > limit {
-                return self.reject(id, Some(command), CommandError::limit("the transaction", limit, "bytes"));
+                return self.reject(
+                    id,
+                    Some(command),
+                    CommandError::limit("the transaction", limit, "bytes"),
+                );
             }
             transaction.queued.push((command, argv.to_vec()));
         }

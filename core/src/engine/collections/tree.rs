@@ -116,7 +116,8 @@ impl<T: Clone> Tree<T> {
 
     /// How many items at the front satisfy `is_before`.
     pub fn partition_point(&self, is_before: &dyn Fn(&T) -> bool) -> usize {
-        let (Ok(at) | Err(at)) = self.search(|item| if is_before(item) { Ordering::Less } else { Ordering::Greater });
+        let (Ok(at) | Err(at)) =
+            self.search(|item| if is_before(item) { Ordering::Less } else { Ordering::Greater });
         at
     }
 

@@ -32,7 +32,8 @@ const FLAG_NAMES: &str = "write readonly denyoom admin pubsub noscript blocking 
 
 pub(crate) fn help(ctx: &mut Context, _: Args) -> Result<Reply> {
     let container = table::find(&ctx.argv[0]).unwrap_or(ctx.command);
-    let mut lines = vec![format!("{} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:", container.title())];
+    let mut lines =
+        vec![format!("{} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:", container.title())];
     for sub in container.subcommands {
         let usage = format!("{} {}", &sub.title()[container.name.len() + 1..], sub.syntax);
         lines.extend([usage.trim_end().into(), format!("    {}", sub.summary)]);
@@ -49,7 +50,11 @@ fn named(name: &[u8]) -> Option<&'static Command> {
 
 /// The commands that `args` names, or all of them.
 fn chosen(args: Args) -> Vec<Option<&'static Command>> {
-    if args.is_empty() { table::all().map(Some).collect() } else { args.rest().iter().map(|name| named(name)).collect() }
+    if args.is_empty() {
+        table::all().map(Some).collect()
+    } else {
+        args.rest().iter().map(|name| named(name)).collect()
+    }
 }
 
 fn statuses<'a>(names: impl IntoIterator<Item = &'a str>) -> Reply {
@@ -67,8 +72,10 @@ fn describe(command: &Command) -> Reply {
         Keys::None | Keys::Counted(_) | Keys::Streams => (0, 0, 0),
     };
     let movable = !matches!(command.keys, Keys::None | Keys::Range { .. });
-    let flags = FLAG_NAMES.split(' ').enumerate().filter(|(bit, _)| command.is(1 << bit)).map(|(_, name)| name);
-    let flags = flags.chain(movable.then_some("movablekeys")).chain(command.is(ALLOW_BUSY).then_some("allow_busy"));
+    let flags =
+        FLAG_NAMES.split(' ').enumerate().filter(|(bit, _)| command.is(1 << bit)).map(|(_, name)| name);
+    let flags =
+        flags.chain(movable.then_some("movablekeys")).chain(command.is(ALLOW_BUSY).then_some("allow_busy"));
     let subcommands = command.subcommands.iter().map(describe).collect();
     Reply::Array(vec![
         Reply::bulk(command.name),
@@ -115,22 +122,30 @@ fn categories(command: &Command) -> impl Iterator<Item = &'static str> {
 }
 
 fn key_flags(command: &Command) -> Reply {
-    statuses(match command.group {
-        Group::PubSub => "not_key",
-        _ if command.is(READONLY) => "RO access",
-        Group::Transactions => "RO",
-        _ => "RW access update",
-    }
-    .split(' '))
+    statuses(
+        match command.group {
+            Group::PubSub => "not_key",
+            _ if command.is(READONLY) => "RO access",
+            Group::Transactions => "RO",
+            _ => "RW access update",
+        }
+        .split(' '),
+    )
 }
 
 fn key_specs(command: &Command) -> Vec<Reply> {
-    let search = |kind: &str, spec| Reply::fields(vec![("type", Reply::bulk(kind)), ("spec", Reply::fields(spec))]);
-    let numbers = |spec: &[(&'static str, i64)]| spec.iter().map(|&(name, number)| (name, number.into())).collect();
+    let search =
+        |kind: &str, spec| Reply::fields(vec![("type", Reply::bulk(kind)), ("spec", Reply::fields(spec))]);
+    let numbers =
+        |spec: &[(&'static str, i64)]| spec.iter().map(|&(name, number)| (name, number.into())).collect();
     let at = |index: i64| search("index", numbers(&[("index", index)]));
-    let range = |last, step, limit| search("range", numbers(&[("lastkey", last), ("keystep", step), ("limit", limit)]));
+    let range = |last, step, limit| {
+        search("range", numbers(&[("lastkey", last), ("keystep", step), ("limit", limit)]))
+    };
     let counted = || search("keynum", numbers(&[("keynumidx", 0), ("firstkey", 1), ("keystep", 1)]));
-    let spec = |begin, find| Reply::fields(vec![("flags", key_flags(command)), ("begin_search", begin), ("find_keys", find)]);
+    let spec = |begin, find| {
+        Reply::fields(vec![("flags", key_flags(command)), ("begin_search", begin), ("find_keys", find)])
+    };
     match command.keys {
         Keys::None => Vec::new(),
         Keys::Range { first, last, step } => {
@@ -153,7 +168,8 @@ fn docs(_: &mut Context, args: Args) -> Result<Reply> {
 
 fn documented(commands: &mut dyn Iterator<Item = &Command>) -> Reply {
     let entry = |command: &Command| {
-        let mut fields = vec![("summary", Reply::bulk(command.summary)), ("group", Reply::bulk(command.group.name()))];
+        let mut fields =
+            vec![("summary", Reply::bulk(command.summary)), ("group", Reply::bulk(command.group.name()))];
         if !command.subcommands.is_empty() {
             fields.push(("subcommands", documented(&mut command.subcommands.iter())));
         }
@@ -175,7 +191,9 @@ fn keys_of(argv: &[Bytes]) -> Result<(&'static Command, Vec<&Bytes>)> {
         return Err("ERR Invalid number of arguments specified for command".into());
     }
     match command.keys.of(argv).unwrap_or_default() {
-        keys if keys.is_empty() && !command.is(NO_MANDATORY_KEYS) => Err("ERR Invalid arguments specified for command".into()),
+        keys if keys.is_empty() && !command.is(NO_MANDATORY_KEYS) => {
+            Err("ERR Invalid arguments specified for command".into())
+        }
         keys => Ok((command, keys)),
     }
 }
@@ -186,15 +204,20 @@ fn keys_and_flags(_: &mut Context, args: Args) -> Result<Reply> {
 }
 
 fn list(_: &mut Context, mut args: Args) -> Result<Reply> {
-    let filter = if args.len() == 3 && args.eat("filterby") { Some((args.next()?, args.next()?)) } else { None };
+    let filter =
+        if args.len() == 3 && args.eat("filterby") { Some((args.next()?, args.next()?)) } else { None };
     args.finish()?;
     let mut names = Vec::new();
     for command in table::all().flat_map(|command| [command].into_iter().chain(command.subcommands)) {
         let listed = match filter {
             None => true,
             Some((by, _)) if by.is("module") => false,
-            Some((by, category)) if by.is("aclcat") => categories(command).any(|name| category.is(&name[1..])),
-            Some((by, pattern)) if by.is("pattern") => glob::matches(&pattern.to_ascii_lowercase(), command.name.as_bytes()),
+            Some((by, category)) if by.is("aclcat") => {
+                categories(command).any(|name| category.is(&name[1..]))
+            }
+            Some((by, pattern)) if by.is("pattern") => {
+                glob::matches(&pattern.to_ascii_lowercase(), command.name.as_bytes())
+            }
             Some(_) => return Err(SYNTAX),
         };
         names.extend(listed.then(|| Reply::bulk(command.name)));

@@ -1,7 +1,12 @@
 //! The commands, one module to a family. A handler parses, acts and returns a reply.
 
+mod client;
+mod config;
+mod connection;
+mod info;
 pub(crate) mod introspection;
 mod pubsub;
+mod server;
 mod transactions;
 
 use super::scripting;
@@ -11,6 +16,11 @@ pub(super) static FAMILIES: &[&[Command]] = &[
     pubsub::COMMANDS,
     transactions::COMMANDS,
     scripting::COMMANDS,
+    connection::COMMANDS,
+    client::COMMANDS,
+    server::COMMANDS,
+    config::COMMANDS,
+    info::COMMANDS,
     introspection::COMMANDS,
 ];
 

@@ -78,8 +78,11 @@ fn subscribe(ctx: &mut Context, args: Args, topic: Topic) -> Result<Reply> {
 }
 
 fn unsubscribe(ctx: &mut Context, args: Args, topic: Topic) -> Result<Reply> {
-    let names: Vec<Bytes> =
-        if args.is_empty() { ctx.connection()?.subscribed.to(topic).cloned().collect() } else { args.rest().to_vec() };
+    let names: Vec<Bytes> = if args.is_empty() {
+        ctx.connection()?.subscribed.to(topic).cloned().collect()
+    } else {
+        args.rest().to_vec()
+    };
     confirm_each(ctx, topic, &names, crate::Engine::unsubscribe)
 }
 

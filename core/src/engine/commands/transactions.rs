@@ -41,7 +41,10 @@ fn exec(ctx: &mut Context, _: Args) -> Result<Reply> {
         return Err("EXECABORT Transaction discarded because of previous errors.".into());
     }
     if ctx.engine.is_over_maxmemory() && transaction.queued.iter().any(|(command, _)| command.is(DENYOOM)) {
-        return Err(CommandError::quoting("EXECABORT Transaction discarded because of: {}", &[OUT_OF_MEMORY.text()]));
+        return Err(CommandError::quoting(
+            "EXECABORT Transaction discarded because of: {}",
+            &[OUT_OF_MEMORY.text()],
+        ));
     }
     if watch_broken {
         return Ok(Reply::NilArray);

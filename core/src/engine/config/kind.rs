@@ -23,13 +23,15 @@ impl Kind {
         match self {
             Self::Flag => choose("yes, no", value).ok_or("argument must be 'yes' or 'no'".into()),
             Self::Integer(least, most) => {
-                let number = parse_integer(value.as_bytes()).ok_or("argument couldn't be parsed into an integer")?;
+                let number =
+                    parse_integer(value.as_bytes()).ok_or("argument couldn't be parsed into an integer")?;
                 bounded(number, least, most)
             }
-            Self::Memory(least) => bounded(memory(value).ok_or("argument must be a memory value")?, least, i64::MAX),
-            Self::Choice(words) => {
-                choose(words, value).ok_or_else(|| format!("argument(s) must be one of the following: {words}"))
+            Self::Memory(least) => {
+                bounded(memory(value).ok_or("argument must be a memory value")?, least, i64::MAX)
             }
+            Self::Choice(words) => choose(words, value)
+                .ok_or_else(|| format!("argument(s) must be one of the following: {words}")),
             Self::Text => Ok(value.into()),
             Self::EventClasses => parse_classes(value.as_bytes())
                 .map(format_classes)
@@ -69,8 +71,9 @@ fn memory(value: &str) -> Option<i64> {
 }
 
 fn save_points(value: &str) -> Option<String> {
-    let numbers: Vec<u64> = value.split_terminator(' ').map(|word| word.parse().ok()).collect::<Option<_>>()?;
-    numbers.chunks(2).all(|point| matches!(point, [1.., _])).then(|| value.into())
+    let numbers: Vec<u64> =
+        value.split_terminator(' ').map(|word| word.parse().ok()).collect::<Option<_>>()?;
+    numbers.chunks(2).all(|point| point.len() == 2 && point[0] > 0).then(|| value.into())
 }
 
 /// Each class of client that `value` names gets new limits; the others keep theirs.
@@ -89,7 +92,9 @@ fn buffer_limits(value: &str, current: &str) -> Result<String, &'static str> {
         };
         let numbers = [memory(hard), memory(soft), seconds.parse().ok().filter(|&seconds| seconds >= 0)];
         for (limit, number) in limits[start..].iter_mut().zip(numbers) {
-            *limit = number.ok_or("Error in hard, soft or soft_seconds setting in buffer limit configuration.")?.to_string();
+            *limit = number
+                .ok_or("Error in hard, soft or soft_seconds setting in buffer limit configuration.")?
+                .to_string();
         }
     }
     Ok(limits.join(" "))

@@ -53,6 +53,13 @@ impl Config {
         self.changed.get(&parameter.names).map_or(parameter.default, String::as_str)
     }
 
+    pub fn named(&self, name: &str) -> &str {
+        PARAMETERS
+            .iter()
+            .find(|parameter| parameter.names == name)
+            .map_or("", |parameter| self.get(parameter))
+    }
+
     /// On failure, gives the reason in Redis's words.
     pub fn set(&mut self, parameter: &'static Parameter, value: &[u8]) -> Result<(), String> {
         let value = parameter.kind.normalise(&String::from_utf8_lossy(value), self.get(parameter))?;

@@ -36,14 +36,22 @@ pub(crate) static PARAMETERS: &[Parameter] = &[
     used("notify-keyspace-events", "", EventClasses, |s| &mut s.notify_keyspace_events),
     used("maxmemory", "0", Memory(0), |s| &mut s.maxmemory),
     used("proto-max-bulk-len", "536870912", Memory(MEGABYTE), |s| &mut s.proto_max_bulk_len),
-    used("hash-max-listpack-entries hash-max-ziplist-entries", "512", LONG, |s| &mut s.hash_max_listpack_entries),
-    used("hash-max-listpack-value hash-max-ziplist-value", "64", Memory(0), |s| &mut s.hash_max_listpack_value),
+    used("hash-max-listpack-entries hash-max-ziplist-entries", "512", LONG, |s| {
+        &mut s.hash_max_listpack_entries
+    }),
+    used("hash-max-listpack-value hash-max-ziplist-value", "64", Memory(0), |s| {
+        &mut s.hash_max_listpack_value
+    }),
     used("list-max-listpack-size list-max-ziplist-size", "-2", SIGNED_INT, |s| &mut s.list_max_listpack_size),
     used("set-max-intset-entries", "512", LONG, |s| &mut s.set_max_intset_entries),
     used("set-max-listpack-entries", "128", LONG, |s| &mut s.set_max_listpack_entries),
     used("set-max-listpack-value", "64", LONG, |s| &mut s.set_max_listpack_value),
-    used("zset-max-listpack-entries zset-max-ziplist-entries", "128", LONG, |s| &mut s.zset_max_listpack_entries),
-    used("zset-max-listpack-value zset-max-ziplist-value", "64", Memory(0), |s| &mut s.zset_max_listpack_value),
+    used("zset-max-listpack-entries zset-max-ziplist-entries", "128", LONG, |s| {
+        &mut s.zset_max_listpack_entries
+    }),
+    used("zset-max-listpack-value zset-max-ziplist-value", "64", Memory(0), |s| {
+        &mut s.zset_max_listpack_value
+    }),
     used("stream-node-max-entries", "100", LONG, |s| &mut s.stream_node_max_entries),
     used("stream-node-max-bytes", "4096", Memory(0), |s| &mut s.stream_node_max_bytes),
     stored("active-expire-effort", "1", Integer(1, 10)),
@@ -55,7 +63,11 @@ pub(crate) static PARAMETERS: &[Parameter] = &[
     stored("auto-aof-rewrite-min-size", "67108864", Memory(0)),
     stored("auto-aof-rewrite-percentage", "100", INT),
     stored("bind", "127.0.0.1", Immutable),
-    stored("client-output-buffer-limit", "normal 0 0 0 slave 268435456 67108864 60 pubsub 33554432 8388608 60", BufferLimits),
+    stored(
+        "client-output-buffer-limit",
+        "normal 0 0 0 slave 268435456 67108864 60 pubsub 33554432 8388608 60",
+        BufferLimits,
+    ),
     stored("client-query-buffer-limit", "1073741824", Memory(MEGABYTE)),
     stored("cluster-enabled", "no", Immutable),
     stored("daemonize", "no", Immutable),

@@ -7,7 +7,11 @@ use crate::engine::number::parse_integer;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Keys {
     None,
-    Range { first: u8, last: i8, step: u8 },
+    Range {
+        first: u8,
+        last: i8,
+        step: u8,
+    },
     /// The word at this position says how many keys follow it.
     Counted(u8),
     /// A destination, a count, and that many sources.

@@ -36,7 +36,8 @@ pub(crate) enum Unresolved {
 /// The command or subcommand that `argv` calls, with its arity checked.
 pub(crate) fn resolve(argv: &[Bytes]) -> Result<&'static Command, Unresolved> {
     let missing = |unknown| left_out::refusal(argv).map_or(Unresolved::Unknown(unknown), Unresolved::LeftOut);
-    let mut command = argv.first().and_then(|name| find(name)).ok_or_else(|| missing(unknown_command(argv)))?;
+    let mut command =
+        argv.first().and_then(|name| find(name)).ok_or_else(|| missing(unknown_command(argv)))?;
     if let ([_, word, ..], [_, ..]) = (argv, command.subcommands) {
         command = command.subcommand(word).ok_or_else(|| {
             let words = [shortened(word, QUOTED_BYTES), &argv[0].to_ascii_uppercase()];

@@ -6,8 +6,8 @@ mod lookup;
 
 pub(crate) use keys::Keys;
 pub(crate) use left_out::LEFT_OUT;
-pub use lookup::{all, find};
 pub(crate) use lookup::{Unresolved, resolve};
+pub use lookup::{all, find};
 
 use super::commands::introspection::help;
 use super::{Args, Context, Reply, Result};
@@ -89,9 +89,26 @@ pub(crate) mod flag {
 
 impl Group {
     /// Starts a table entry, which the builder methods of [`Command`] complete.
-    pub(crate) const fn command(self, name: &'static str, arity: i8, flags: Flags, handler: Handler) -> Command {
+    pub(crate) const fn command(
+        self,
+        name: &'static str,
+        arity: i8,
+        flags: Flags,
+        handler: Handler,
+    ) -> Command {
         let (syntax, summary, summary_zh) = ("", "", "");
-        Command { name, arity, group: self, syntax, summary, summary_zh, subcommands: &[], flags, keys: Keys::None, handler }
+        Command {
+            name,
+            arity,
+            group: self,
+            syntax,
+            summary,
+            summary_zh,
+            subcommands: &[],
+            flags,
+            keys: Keys::None,
+            handler,
+        }
     }
 
     /// A command that does nothing without one of its subcommands.
@@ -173,7 +190,9 @@ impl Command {
     }
 
     pub fn subcommand(&self, word: &[u8]) -> Option<&'static Command> {
-        self.subcommands.iter().find(|sub| word.eq_ignore_ascii_case(&sub.name.as_bytes()[self.name.len() + 1..]))
+        self.subcommands
+            .iter()
+            .find(|sub| word.eq_ignore_ascii_case(&sub.name.as_bytes()[self.name.len() + 1..]))
     }
 
     pub(crate) fn accepts(&self, words: usize) -> bool {
