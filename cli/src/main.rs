@@ -1,1 +1,44 @@
-fn main() {}
+//! The `redstep` program.
+
+mod clock;
+mod console;
+mod serve;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A Redis-compatible engine for learning and testing.
+///
+/// Without a subcommand, a console like redis-cli's on an engine of its own.
+#[derive(Parser)]
+#[command(name = "redstep", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Speak RESP on 127.0.0.1, on the real clock
+    Serve(serve::Arguments),
+}
+
+fn main() -> ExitCode {
+    match Arguments::parse().command {
+        None => exit_code(console::run()),
+        Some(Command::Serve(arguments)) => exit_code(serve::run(&arguments)),
+    }
+}
+
+fn exit_code(result: io::Result<()>) -> ExitCode {
+    match result {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            eprintln!("redstep: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -32,3 +32,10 @@ impl Default for Limits {
         }
     }
 }
+
+/// Bytes in one paste into a console.
+#[cfg(feature = "console")]
+pub(crate) const PASTE_BYTES: usize = 4 * 1024 * 1024;
+/// Commands in one paste.
+#[cfg(feature = "console")]
+pub(crate) const PASTE_COMMANDS: usize = 20_000;

@@ -1,7 +1,41 @@
 //! What redis-cli does: split a line, print a reply, hints and help.
 
+mod assist;
+mod explain;
+mod help;
+mod input;
+mod paste;
 mod print;
+mod punctuation;
+mod readable;
+mod request;
 mod split;
+pub mod syntax;
 
+pub use assist::{complete, hint};
+pub use explain::explain;
+pub use help::usage;
+pub use input::{Input, interpret};
+pub use paste::{Entry, split_paste};
 pub use print::{format_answer, format_command, format_reply, print_answer};
-pub use split::{SplitError, split_line};
+pub use readable::readable;
+pub use request::{ProtocolError, RequestParser};
+pub use split::{SplitError, is_unfinished, split_line};
+
+/// Something that Redstep itself says, in English and Simplified Chinese.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub en: String,
+    pub zh: String,
+}
+
+/// A [`Note`] from two format strings.
+macro_rules! note {
+    ($en:literal, $zh:literal $(,)?) => {
+        $crate::console::Note {
+            en: std::fmt::format(format_args!($en)),
+            zh: std::fmt::format(format_args!($zh)),
+        }
+    };
+}
+use note;

@@ -39,6 +39,23 @@ fn split(line: &[u8]) -> Result<Vec<Bytes>, SplitError> {
     Ok(arguments)
 }
 
+/// Whether a quote is still open, so that the command goes on in the next line.
+pub fn is_unfinished(line: &str) -> bool {
+    matches!(split_line(line), Err(SplitError::UnclosedQuote(_)))
+}
+
+/// The offset of the first line break outside quotes, or else the end of `text`.
+pub(super) fn command_end(text: &[u8]) -> Result<usize, SplitError> {
+    let mut at = 0;
+    loop {
+        match text.get(at) {
+            None | Some(b'\n') => return Ok(at),
+            Some(&byte) if is_space(byte) => at += 1,
+            Some(_) => at = read_argument(text, at)?.1,
+        }
+    }
+}
+
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
@@ -64,7 +81,7 @@ fn read_argument(line: &[u8], start: usize) -> Result<(Vec<u8>, usize), SplitErr
 }
 
 /// The byte that `text` starts with inside `quote`, and how many bytes spell it.
-pub(super) fn read_quoted(text: &[u8], quote: u8) -> Option<(u8, usize)> {
+fn read_quoted(text: &[u8], quote: u8) -> Option<(u8, usize)> {
     let hex = |digit: u8| char::from(digit).to_digit(16).map(|value| value as u8);
     Some(match (quote, text) {
         (b'"', &[b'\\', b'x', high, low, ..]) if hex(high).and(hex(low)).is_some() => {

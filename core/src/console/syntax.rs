@@ -1,0 +1,85 @@
+//! The command table's syntax lines, such as `key [NX | XX] <LEFT | RIGHT> [item ...]`, as trees.
+
+/// One part of a syntax line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Typed as it stands: `WITHSCORES`, `*`.
+    Keyword(&'static str),
+    /// Replaced by a value: `key`, `timeout`.
+    Value(&'static str),
+    /// `[…]` if optional, otherwise `<…>`.
+    Group {
+        text: &'static str,
+        optional: bool,
+        /// It ends in `...`.
+        repeats: bool,
+        choices: Vec<Vec<Part>>,
+    },
+}
+
+impl Part {
+    /// The part as it is written.
+    pub fn text(&self) -> &'static str {
+        let (Self::Keyword(text) | Self::Value(text) | Self::Group { text, .. }) = self;
+        text
+    }
+
+    pub(super) fn is_optional(&self) -> bool {
+        matches!(self, Self::Group { optional: true, .. })
+    }
+}
+
+/// The parts of a [`Command::syntax`](crate::table::Command::syntax).
+pub fn parse(mut syntax: &'static str) -> Vec<Part> {
+    read_choices(&mut syntax).0.swap_remove(0)
+}
+
+/// Reads up to and including a closing bracket. Also says whether there was a `...`.
+fn read_choices(rest: &mut &'static str) -> (Vec<Vec<Part>>, bool) {
+    let (mut choices, mut parts, mut repeats) = (Vec::new(), Vec::new(), false);
+    loop {
+        let start = rest.trim_start();
+        let length = start.find([' ', '[', ']', '<', '>', '|']).unwrap_or(start.len()).max(1);
+        let (token, after) = start.split_at_checked(length).unwrap_or_default();
+        *rest = after;
+        match token {
+            "" | "]" | ">" => break,
+            "|" => choices.push(std::mem::take(&mut parts)),
+            "..." => repeats = true,
+            "[" | "<" => {
+                let (choices, repeats) = read_choices(rest);
+                let text = &start[..start.len() - rest.len()];
+                parts.push(Part::Group { text, optional: token == "[", repeats, choices });
+            }
+            _ if token.bytes().any(|byte| byte.is_ascii_lowercase()) => parts.push(Part::Value(token)),
+            _ => parts.push(Part::Keyword(token)),
+        }
+    }
+    choices.push(parts);
+    (choices, repeats)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table;
+
+    fn fewest_words(parts: &[Part]) -> usize {
+        let words = |part: &Part| match part {
+            Part::Group { optional: true, .. } => 0,
+            Part::Group { choices, .. } => choices.iter().map(|parts| fewest_words(parts)).min().unwrap(),
+            _ => 1,
+        };
+        parts.iter().map(words).sum()
+    }
+
+    #[test]
+    fn every_syntax_line_parses_whole_and_meets_its_arity() {
+        for command in table::all().flat_map(|command| command.subcommands.iter().chain([command])) {
+            let parts = parse(command.syntax);
+            assert_eq!(parts.iter().map(Part::text).collect::<Vec<_>>().join(" "), command.syntax);
+            let words = command.name_words() + fewest_words(&parts);
+            assert!(command.accepts(words) || !command.subcommands.is_empty(), "{}", command.name);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Redstep's engine as a [`Server`].
+
+use std::time::Duration;
+
+use redstep::{Bytes, ClientId, Engine, Event, Limits};
+
+use crate::runner::{Identity, Server};
+
+/// A fresh engine, with what it has written to each connection.
+pub struct Redstep {
+    engine: Engine,
+    connections: Vec<Connection>,
+}
+
+struct Connection {
+    client: ClientId,
+    output: Vec<u8>,
+    open: bool,
+}
+
+impl Redstep {
+    pub fn start(limits: Limits) -> Self {
+        Self { engine: Engine::with_limits(1, limits), connections: Vec::new() }
+    }
+
+    fn deliver(&mut self, events: Vec<Event>) {
+        for event in events {
+            match event {
+                Event::Reply { client, reply } | Event::Push { client, frame: reply } => {
+                    reply.encode(&mut self.connection(client).output);
+                }
+                Event::Closed { client } => self.connection(client).open = false,
+                _ => {}
+            }
+        }
+    }
+
+    fn connection(&mut self, client: ClientId) -> &mut Connection {
+        self.connections.iter_mut().rfind(|connection| connection.client == client).expect("a known client")
+    }
+}
+
+impl Server for Redstep {
+    fn is_redstep(&self) -> bool {
+        true
+    }
+
+    fn connect(&mut self) -> Identity {
+        let client = self.engine.connect().expect("room for a client");
+        self.connections.push(Connection { client, output: Vec::new(), open: true });
+        Identity { id: client.number(), address: self.engine.address(client).expect("an open connection") }
+    }
+
+    fn send(&mut self, connection: usize, command: &[Bytes]) {
+        let events = self.engine.execute(self.connections[connection].client, command);
+        self.deliver(events);
+    }
+
+    fn close(&mut self, connection: usize) {
+        let events = self.engine.disconnect(self.connections[connection].client);
+        self.deliver(events);
+    }
+
+    fn advance(&mut self, milliseconds: u64) {
+        let events = self.engine.advance(Duration::from_millis(milliseconds));
+        self.deliver(events);
+    }
+
+    fn receive(&mut self, connection: usize, into: &mut Vec<u8>) -> bool {
+        into.append(&mut self.connections[connection].output);
+        self.connections[connection].open
+    }
+}
