@@ -8,6 +8,7 @@ mod bytes;
 pub mod console;
 mod engine;
 mod limits;
+mod lua;
 
 pub use bytes::Bytes;
 pub use engine::{ClientId, Engine, Event, LimitError, Reply, table};

@@ -39,3 +39,8 @@ pub(crate) const PASTE_BYTES: usize = 4 * 1024 * 1024;
 /// Commands in one paste.
 #[cfg(feature = "console")]
 pub(crate) const PASTE_COMMANDS: usize = 20_000;
+
+/// Bytes in one Lua pattern.
+pub(crate) const LUA_PATTERN_BYTES: usize = 64 * 1024;
+/// Levels of nesting that `cjson` and `cmsgpack` go through.
+pub(crate) const LUA_DATA_NESTING: u32 = 1000;

@@ -1,0 +1,193 @@
+//! A sandboxed, metered and deterministic Lua 5.1, for server scripts and client programs alike.
+
+mod buffer;
+mod internals;
+mod library;
+mod memory;
+mod meter;
+mod number;
+pub(crate) mod readonly;
+mod stack;
+#[cfg(test)]
+mod tests;
+
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+use std::ptr;
+use std::rc::Rc;
+
+use mlua::ffi;
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+use wasm_libc as _;
+
+pub(crate) use library::json::JsonSettings;
+use library::math::Random;
+use library::pattern::Choice;
+use memory::Memory;
+use meter::Meter;
+pub(crate) use meter::Stop;
+pub(crate) use number::{number_argument, to_long};
+pub(crate) use stack::{Kind, Native, Stack};
+
+/// One Lua interpreter. Its globals are a read-only view of the libraries that Redis offers.
+pub(crate) struct Vm {
+    main: Stack,
+    // In an `Rc` so that it stays put while the interpreter points at it.
+    host: Rc<Host>,
+}
+
+/// What the libraries carry from one call to the next. The owner of the VM keeps it, so that
+/// one VM can serve many engines or clients.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Carried {
+    pub(crate) random: Random,
+    pub(crate) json: JsonSettings,
+    /// How many objects have had their address printed.
+    pub(crate) addresses: u32,
+}
+
+#[cfg(feature = "simulation")]
+impl Carried {
+    /// The state after `math.randomseed(seed)`.
+    pub(crate) fn seeded(seed: u32) -> Self {
+        Self { random: Random::seeded(seed), ..Self::default() }
+    }
+}
+
+/// The Rust side of a VM, which native functions reach through the allocator's pointer.
+struct Host {
+    meter: Meter,
+    memory: Memory,
+    carried: Cell<Carried>,
+    /// The bytes of every unfinished `Buffer`, innermost last.
+    scratch: RefCell<Vec<u8>>,
+    /// The pattern matcher's stack, kept to save allocating one for each match.
+    choices: Cell<Vec<Choice>>,
+    /// Whatever the code that runs a script wants its own native functions to see.
+    guest: Cell<*mut c_void>,
+}
+
+impl Vm {
+    pub(crate) fn new(memory_bytes: u64) -> Rc<Self> {
+        let host = Rc::new(Host {
+            meter: Meter::default(),
+            memory: Memory::new(memory_bytes),
+            carried: Cell::default(),
+            scratch: RefCell::default(),
+            choices: Cell::default(),
+            guest: Cell::new(ptr::null_mut()),
+        });
+        // SAFETY: `host` outlives the state, which `drop` closes first.
+        let main = unsafe { Stack::new(ffi::lua_newstate(memory::allocate, Rc::as_ptr(&host) as *mut _)) };
+        library::open(main);
+        Rc::new(Self { main, host })
+    }
+
+    pub(crate) fn stack(&self) -> Stack {
+        self.main
+    }
+
+    /// Does `work`, which may run Lua in protected calls, within `budget` and the memory limit.
+    pub(crate) fn metered<T>(&self, budget: u64, work: impl FnOnce() -> T) -> Result<T, Stop> {
+        self.host.meter.start(self.main, budget);
+        let result = work();
+        let stop = self.host.meter.finish(self.main);
+        buffer::release(self.main);
+        self.host.memory.tidy(self.main);
+        stop.map_or(Ok(result), Err)
+    }
+
+    /// The line at which the last `metered` work was stopped.
+    pub(crate) fn stopped_line(&self) -> Option<u32> {
+        self.host.meter.stopped_line()
+    }
+
+    pub(crate) fn carried(&self) -> Carried {
+        self.host.carried.get()
+    }
+
+    pub(crate) fn set_carried(&self, carried: Carried) {
+        self.host.carried.set(carried);
+    }
+
+    /// Lets objects that were printed before take new serial numbers.
+    pub(crate) fn forget_addresses(&self) {
+        library::base::forget_addresses(self.main);
+    }
+
+    /// Sets what `Stack::guest` gives to native functions.
+    pub(crate) fn set_guest(&self, guest: *mut c_void) {
+        self.host.guest.set(guest);
+    }
+
+    /// Pops the top of `stack` and keeps it for as long as the handle lives.
+    pub(crate) fn keep(self: &Rc<Self>, stack: Stack) -> Handle {
+        // SAFETY: `stack` belongs to this VM.
+        Handle { vm: self.clone(), slot: unsafe { ffi::luaL_ref(stack.raw(), ffi::LUA_REGISTRYINDEX) } }
+    }
+}
+
+#[cfg(feature = "simulation")]
+impl Vm {
+    /// mlua's own interface. Hooks, the memory limit and new threads must go through `self`.
+    pub(crate) fn lua(&self) -> &mlua::Lua {
+        // SAFETY: the state lives as long as `self`.
+        unsafe { mlua::Lua::get_or_init_from_ptr(self.main.raw()) }
+    }
+
+    /// A metered coroutine. mlua takes the hook off those that it creates.
+    pub(crate) fn create_thread(&self, function: mlua::Function) -> mlua::Result<mlua::Thread> {
+        let thread = self.lua().create_thread(function)?;
+        // SAFETY: `thread` keeps its state alive.
+        self.host.meter.arm(unsafe { Stack::new(thread.state()) }, 1);
+        Ok(thread)
+    }
+
+    /// Work done so far in this `metered` call, or in the last one.
+    pub(crate) fn spent(&self) -> u64 {
+        self.host.meter.spent()
+    }
+
+    /// Charges for work done outside Lua. Running out takes effect when Lua next runs.
+    pub(crate) fn charge(&self, units: u64) {
+        self.host.meter.deduct(units);
+    }
+
+    /// Has `observer` called before each line, from the next `metered` call on.
+    pub(crate) fn observe_lines(&self, observer: Option<fn(Stack, u32)>) {
+        self.host.meter.observe_lines(observer);
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        // SAFETY: every `Handle` holds the VM, so nothing refers to the state any more.
+        unsafe { ffi::lua_close(self.main.raw()) }
+    }
+}
+
+/// A Lua value held from Rust.
+pub(crate) struct Handle {
+    vm: Rc<Vm>,
+    slot: i32,
+}
+
+impl Handle {
+    pub(crate) fn push(&self, stack: Stack) {
+        stack.get_item(Stack::REGISTRY, self.slot);
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        // SAFETY: the slot is ours, and the VM is alive.
+        unsafe { ffi::luaL_unref(self.vm.main.raw(), ffi::LUA_REGISTRYINDEX, self.slot) }
+    }
+}
+
+/// The instruction at which each Lua frame of a suspended coroutine waits, innermost first.
+#[cfg(feature = "simulation")]
+pub(crate) fn call_sites(thread: &mlua::Thread) -> Vec<u32> {
+    // SAFETY: `thread` keeps its state alive.
+    internals::call_sites(unsafe { Stack::new(thread.state()) })
+}
