@@ -7,8 +7,9 @@ use super::error::{CommandError, Result, WRONG_TYPE};
 use super::notify::Class;
 use super::table::Command;
 use super::values::{Typed, Value};
-use super::{ClientId, Engine, Protocol};
+use super::{ClientId, Engine, Protocol, Reply};
 use crate::Bytes;
+use crate::limits::MAX_COMMAND_WORK;
 
 pub(crate) struct Context<'a> {
     pub engine: &'a mut Engine,
@@ -50,6 +51,15 @@ impl Context<'_> {
     /// Counts work against the budget of the calling script. One element visited is about 4.
     pub fn charge(&mut self, work: usize) {
         self.work += work as u64;
+    }
+
+    /// Charges for work that is still to do, and refuses what would take many seconds.
+    pub fn charge_ahead(&mut self, work: u64) -> Result<()> {
+        if work > MAX_COMMAND_WORK {
+            return Err(CommandError::limit("one command's work", MAX_COMMAND_WORK, "instructions"));
+        }
+        self.work += work;
+        Ok(())
     }
 
     /// The caller's connection. It is gone only if it closed under its own busy transaction.
@@ -137,6 +147,14 @@ impl Context<'_> {
             self.remove(key);
             self.notify(Class::Generic, "del", key);
         }
+    }
+
+    /// Reports a write of `count` elements, unless that is none, and gives the count as a reply.
+    pub fn changed_if_any(&mut self, class: Class, event: &str, key: &Bytes, count: usize) -> Reply {
+        if count > 0 {
+            self.changed(class, event, key, count);
+        }
+        count.into()
     }
 
     /// Reports a write that WATCH does not see, such as one to a consumer group.

@@ -21,8 +21,10 @@ pub(crate) enum Class {
 }
 
 /// Every letter, in the order in which Redis reads the setting back. `A` stands for the first ones.
-const LETTERS: &[u8] = b"g$lshzxetdanocKEm";
+const LETTERS: &[u8] = b"g$lshzxetdanocKEmSTIV";
 const ALL: i64 = (1 << 11) - 1;
+/// `n`, `o` and `c`, which `A` does not include but hides.
+const HIDDEN_BY_ALL: i64 = 0b111 << 11;
 
 fn bit(letter: u8) -> Option<i64> {
     if letter == b'A' {
@@ -38,7 +40,8 @@ pub(crate) fn parse_classes(letters: &[u8]) -> Option<i64> {
 }
 
 pub(crate) fn format_classes(classes: i64) -> String {
-    let (prefix, rest) = if classes & ALL == ALL { ("A", classes & !ALL) } else { ("", classes) };
+    let (prefix, rest) =
+        if classes & ALL == ALL { ("A", classes & !(ALL | HIDDEN_BY_ALL)) } else { ("", classes) };
     let letters = LETTERS.iter().enumerate().filter(|(at, _)| rest >> at & 1 == 1);
     prefix.chars().chain(letters.map(|(_, &letter)| letter.into())).collect()
 }

@@ -7,12 +7,16 @@ mod info;
 pub(crate) mod introspection;
 mod pubsub;
 mod server;
+mod sorted_sets;
+mod streams;
 mod transactions;
 
 use super::scripting;
 use super::table::Command;
 
 pub(super) static FAMILIES: &[&[Command]] = &[
+    sorted_sets::COMMANDS,
+    streams::COMMANDS,
     pubsub::COMMANDS,
     transactions::COMMANDS,
     scripting::COMMANDS,

@@ -35,7 +35,7 @@ impl Kind {
             Self::Text => Ok(value.into()),
             Self::EventClasses => parse_classes(value.as_bytes())
                 .map(format_classes)
-                .ok_or("Invalid event class character. Use 'Ag$lshzxeKEtmdnoca'.".into()),
+                .ok_or("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.".into()),
             Self::SavePoints => save_points(value).ok_or("Invalid save parameters".into()),
             Self::BufferLimits => buffer_limits(value, current).map_err(String::from),
             Self::Immutable => Err("can't set immutable config".into()),

@@ -1,0 +1,186 @@
+//! An append-only log of entries, with the groups that consume it.
+
+mod group;
+mod id;
+
+use std::rc::Rc;
+
+pub(crate) use group::{Consumer, ConsumerGroup, Pending};
+pub(crate) use id::StreamId;
+
+use super::Stored;
+use crate::Bytes;
+use crate::engine::collections::SortedMap;
+use crate::engine::config::Settings;
+
+/// Field names and values, alternating.
+pub(crate) type Fields = Rc<[Bytes]>;
+
+#[derive(Clone, Default, Hash)]
+pub(crate) struct Stream {
+    entries: SortedMap<StreamId, Fields>,
+    /// By the first ID that each ever held.
+    blocks: SortedMap<StreamId, Block>,
+    groups: SortedMap<Bytes, ConsumerGroup>,
+    pub last_id: StreamId,
+    /// The greatest ID that XDEL has removed.
+    pub max_deleted_id: StreamId,
+    pub entries_added: i64,
+    bytes: u64,
+}
+
+/// Redis packs entries into blocks, and approximate trimming (`~`) removes only whole ones.
+#[derive(Clone, Copy, Default, Hash)]
+struct Block {
+    last_id: StreamId,
+    added: u64,
+    live: u64,
+    packed_bytes: u64,
+}
+
+/// What to trim a stream to.
+#[derive(Clone, Copy)]
+pub(crate) enum Threshold {
+    MaxLen(u64),
+    MinId(StreamId),
+}
+
+impl Stream {
+    pub fn entries(&self) -> &SortedMap<StreamId, Fields> {
+        &self.entries
+    }
+
+    pub fn groups(&self) -> &SortedMap<Bytes, ConsumerGroup> {
+        &self.groups
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    pub fn first_id(&self) -> StreamId {
+        self.entries.first().map_or(StreamId::MIN, |&(id, _)| id)
+    }
+
+    /// The ID of the last entry that is still there.
+    pub fn top_id(&self) -> Option<StreamId> {
+        self.entries.last().map(|&(id, _)| id)
+    }
+
+    /// `id` must be greater than `last_id`.
+    pub fn append(&mut self, id: StreamId, fields: &[Bytes], settings: &Settings) {
+        const PACKED_ENTRY_OVERHEAD: u64 = 10;
+        let text_bytes: u64 = fields.iter().map(|field| field.len() as u64).sum();
+        let is_under = |used: u64, most: i64| most == 0 || used < most as u64;
+        let has_room = |(_, block): &(StreamId, Block)| {
+            is_under(block.added, settings.stream_node_max_entries)
+                && is_under(block.packed_bytes + text_bytes, settings.stream_node_max_bytes)
+        };
+        let (start, block) = self.blocks.last().copied().filter(has_room).unwrap_or((id, Block::default()));
+        // A block stores its first entry's field names once, and entries mostly repeat them.
+        let value_bytes: u64 = fields.iter().skip(1).step_by(2).map(|value| value.len() as u64 + 2).sum();
+        let packed_bytes = block.packed_bytes + PACKED_ENTRY_OVERHEAD + value_bytes;
+        self.blocks
+            .insert(start, Block { last_id: id, added: block.added + 1, live: block.live + 1, packed_bytes });
+        self.entries.insert(id, fields.into());
+        self.bytes += entry_bytes(fields);
+        (self.last_id, self.entries_added) = (id, self.entries_added.wrapping_add(1));
+    }
+
+    pub fn remove(&mut self, id: StreamId) -> bool {
+        let Some(fields) = self.entries.remove(&id) else { return false };
+        self.bytes -= entry_bytes(&fields);
+        if let Some(&(start, block)) = self.blocks.between(&StreamId::MIN, &id).next_back() {
+            match block.live {
+                1 => self.blocks.remove(&start),
+                live => self.blocks.insert(start, Block { live: live - 1, ..block }),
+            };
+        }
+        true
+    }
+
+    /// Removes old entries and counts them. With `whole_blocks`, it removes at most that many.
+    pub fn trim(&mut self, threshold: Threshold, whole_blocks: Option<u64>) -> usize {
+        let mut excess = match threshold {
+            Threshold::MaxLen(most) => (self.len() as u64).saturating_sub(most),
+            Threshold::MinId(least) => self.entries.position(&least).unwrap_or_else(|at| at) as u64,
+        };
+        if let Some(limit) = whole_blocks {
+            let is_old =
+                |block: &Block| !matches!(threshold, Threshold::MinId(least) if block.last_id >= least);
+            let totals =
+                self.blocks.iter().take_while(|(_, block)| is_old(block)).scan(0, |total, (_, block)| {
+                    *total += block.live;
+                    Some(*total)
+                });
+            excess = totals.take_while(|&total| total <= excess.min(limit)).last().unwrap_or(0);
+        }
+        for _ in 0..excess {
+            self.remove(self.first_id());
+        }
+        excess as usize
+    }
+
+    pub fn put_group(&mut self, name: &Bytes, group: ConsumerGroup) {
+        self.bytes += name.len() as u64 + group.bytes();
+        self.groups.insert(name.clone(), group);
+    }
+
+    pub fn take_group(&mut self, name: &Bytes) -> Option<ConsumerGroup> {
+        let group = self.groups.remove(name)?;
+        self.bytes -= name.len() as u64 + group.bytes();
+        Some(group)
+    }
+
+    /// Changes a group, if there is one of this name, with the entries at hand.
+    pub fn with_group<T>(
+        &mut self,
+        name: &Bytes,
+        change: impl FnOnce(&Self, &mut ConsumerGroup) -> T,
+    ) -> Option<T> {
+        let mut group = self.take_group(name)?;
+        let result = change(self, &mut group);
+        self.put_group(name, group);
+        Some(result)
+    }
+
+    /// Whether XDEL has left a hole at or after `id`, which spoils counting from there.
+    fn has_hole_from(&self, id: StreamId) -> bool {
+        self.len() > 0 && self.max_deleted_id != StreamId::MIN && id <= self.max_deleted_id
+    }
+
+    /// How many entries were ever added up to `id`, where the stream's edges tell.
+    fn added_up_to(&self, id: StreamId) -> Option<i64> {
+        if self.entries_added == 0 || (self.len() == 0 && id <= self.last_id) {
+            Some(self.entries_added)
+        } else if id != StreamId::MIN && id < self.max_deleted_id {
+            None
+        } else if id == self.last_id {
+            Some(self.entries_added)
+        } else if id <= self.first_id() && !self.has_hole_from(self.first_id()) {
+            Some(self.entries_added.wrapping_sub(self.len() as i64) + i64::from(id == self.first_id()))
+        } else {
+            None
+        }
+    }
+}
+
+fn entry_bytes(fields: &[Bytes]) -> u64 {
+    const ENTRY_OVERHEAD: u64 = 80;
+    const FIELD_OVERHEAD: u64 = 32;
+    ENTRY_OVERHEAD + fields.iter().map(|field| field.len() as u64 + FIELD_OVERHEAD).sum::<u64>()
+}
+
+impl Stored for Stream {
+    fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    fn encoding(&self) -> &'static str {
+        "stream"
+    }
+}
