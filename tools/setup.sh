@@ -29,7 +29,7 @@ activation_script() {
         progress "Installing Rust, zig, Node, Firefox and Redis (a few minutes, once)"
         mkdir -p "$environment"
         cp pixi.toml "$environment"
-        pixi install --manifest-path "$environment/pixi.toml" >&2
+        pixi install --all --manifest-path "$environment/pixi.toml" >&2
         touch "$environment/installed"
     fi
     pixi shell-hook --shell bash --frozen --manifest-path "$environment/pixi.toml"
@@ -60,7 +60,7 @@ if [[ ${PIXI_PROJECT_NAME:-} != redstep ]]; then
     set -u
 fi
 # Cargo prefers its home's clippy and rustfmt, which may be another version's, unless PATH ranks them.
-export PATH=$cache/tools/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+export PATH=$PWD/tools/bin:$cache/tools/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 # Cargo tells sources apart by their times, so two checkouts must not share its output.
 export REDSTEP_BUILD=${REDSTEP_BUILD:-$cache/build-$(pwd -P | digest)}
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$REDSTEP_BUILD/target}

@@ -22,7 +22,7 @@ part_wasm() {
 }
 
 # Fails when a size budget is exceeded. The parts after it test what it built.
-part_dist() { node tools/build/dist.ts; }
+part_dist() { node tools/build/dist.ts --check; }
 part_browser() { node_test 'tests/browser/*.test.mjs'; }
 part_package() { node_test 'tests/package/*.test.mjs'; }
 part_crates() { node_test 'tests/crates/*.test.mjs'; }

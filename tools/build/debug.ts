@@ -1,5 +1,6 @@
 // ./dev site: a debug build of the site. Scripts, styles and lessons are always bundled afresh.
-import { buildSite, SITE_MODULES } from './site.ts'
+import { buildSite } from './site.ts'
+import { SITE_MODULES } from './wasm.ts'
 
 const PARTS = [...SITE_MODULES, 'assets']
 const parts = process.argv.length > 2 ? process.argv.slice(2) : PARTS

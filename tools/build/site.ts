@@ -5,9 +5,7 @@ import { bundle } from './bundle.ts'
 import { type Files, writeDirectory } from './files.ts'
 import { lessonFiles } from './lessons.ts'
 import { progress } from './run.ts'
-import { compile, type Mode, type ModuleName, moduleFiles } from './wasm.ts'
-
-export const SITE_MODULES: ModuleName[] = ['page', 'worker']
+import { compile, type Mode, moduleFiles, SITE_MODULES } from './wasm.ts'
 
 /** Builds the site and returns its directory. A module left out of `recompile` is used as last built. */
 export async function buildSite(mode: Mode, recompile = SITE_MODULES): Promise<string> {

@@ -1,6 +1,6 @@
 // Compiles the three WebAssembly modules: the page, its worker, and the npm package's engine.
 import { hash } from 'node:crypto'
-import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { BUILD, CARGO_TARGET } from '../paths.ts'
 import { progress, run } from './run.ts'
@@ -8,10 +8,12 @@ import { progress, run } from './run.ts'
 export type Mode = 'debug' | 'release'
 export type ModuleName = 'page' | 'worker' | 'engine'
 
+export const SITE_MODULES: ModuleName[] = ['page', 'worker']
+
 const TARGET = 'wasm32-unknown-unknown'
 const FEATURES = ['exception-handling', 'bulk-memory', 'reference-types', 'nontrapping-float-to-int', 'sign-ext', 'multivalue']
 
-/** Where a module's files are: wasm-bindgen's JavaScript and raw output, and the module to ship. */
+/** Where a module's files are: wasm-bindgen's JavaScript, the module before wasm-opt, and the one to ship. */
 export function moduleFiles(name: ModuleName, mode: Mode) {
   const directory = join(BUILD, mode, name)
   const crate = name === 'page' ? 'redstep-web' : 'redstep_worker'
@@ -27,23 +29,25 @@ export function moduleFiles(name: ModuleName, mode: Mode) {
 export function compile(name: ModuleName, mode: Mode): void {
   progress(`Compiling the ${name} (${mode})`)
   const { directory, bound, wasm } = moduleFiles(name, mode)
+  mkdirSync(directory, { recursive: true })
   if (name === 'page') {
     run('trunk', 'build', '--skip-version-check', `--release=${mode === 'release'}`, '--dist', directory)
+  } else if (name === 'worker') {
+    const flags = ['--target', 'web', '--no-typescript', '--omit-default-module-path', '--out-dir', directory]
+    run('wasm-bindgen', compileWorkerCrate('session', mode), ...flags)
   } else {
-    compileWorkerCrate(name, mode, directory)
+    copyFileSync(compileWorkerCrate('engine', mode), bound)
   }
   if (mode === 'release') optimise(bound, wasm, name === 'page' ? '-Oz' : '-Os')
   else copyFileSync(bound, wasm)
 }
 
-function compileWorkerCrate(name: ModuleName, mode: Mode, directory: string): void {
+/** Returns the path of the compiled module. */
+function compileWorkerCrate(feature: string, mode: Mode): string {
   const release = mode === 'release'
-  const feature = name === 'worker' ? 'session' : 'engine'
   const selection = ['--package', 'redstep-worker', '--no-default-features', '--features', feature]
   run('cargo', 'build', ...selection, '--target', TARGET, '--profile', release ? 'wasm' : 'dev')
-  const compiled = join(CARGO_TARGET, TARGET, release ? 'wasm' : 'debug', 'redstep_worker.wasm')
-  const flags = ['--target', 'web', '--no-typescript', '--omit-default-module-path']
-  run('wasm-bindgen', compiled, ...flags, '--out-dir', directory)
+  return join(CARGO_TARGET, TARGET, release ? 'wasm' : 'debug', 'redstep_worker.wasm')
 }
 
 /** Runs wasm-opt, which is slow, unless it has already made `output` from the same input. */

@@ -1,1 +1,4 @@
-//! The engine behind wasm-bindgen.
+//! `redstep` as WebAssembly: the page's worker, and the npm package's engine.
+
+#[cfg(feature = "engine")]
+mod engine;

@@ -1,0 +1,28 @@
+// ./dev bench: measures a release build, and prints the tables of docs/performance.md.
+import { availableParallelism, cpus } from 'node:os'
+import { buildPackage } from '../build/package.ts'
+import { reportMemory } from './memory.ts'
+import { startRedis } from './redis-server.ts'
+import { reportScale } from './scale.ts'
+import { reportSize } from './size.ts'
+import { reportSpeed } from './speed.ts'
+
+const REPORTS: Record<string, (redisPort: number) => void | Promise<void>> = {
+  size: reportSize,
+  speed: reportSpeed,
+  memory: reportMemory,
+  scale: reportScale,
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(REPORTS)
+const unknown = names.find(name => !Object.hasOwn(REPORTS, name))
+if (unknown !== undefined) {
+  console.error(`./dev bench: no part named '${unknown}'. The parts are: ${Object.keys(REPORTS).join(' ')}`)
+  process.exit(2)
+}
+
+await buildPackage('release')
+const redisPort = await startRedis()
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}`)
+for (const name of names) await REPORTS[name]!(redisPort)
+process.exit(0)

@@ -1,0 +1,42 @@
+// What a user downloads, gzipped, against its budget.
+import { existsSync, globSync, readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
+import { DIST } from '../paths.ts'
+
+export const BUDGETS = { engine: 400_000, firstStep: 800_000, singleFile: 1_200_000 }
+
+const BEFORE_ANY_LESSON = ['index.html', 'redstep.css', 'site.js', 'page.wasm', 'worker.js', 'worker.wasm', 'lessons/index.json']
+
+export function gzippedSize(contents: Uint8Array): number {
+  // The default level, as most servers use.
+  return gzipSync(contents).length
+}
+
+function sizeOf(path: string): number {
+  return gzippedSize(readFileSync(join(DIST, path)))
+}
+
+/** Prints the sizes of what is in dist/, and returns whether all are within their budgets. */
+export function reportSizes(): boolean {
+  const row = (name: string, size: number, note = '') =>
+    console.log(`${name.padEnd(36)}${size.toLocaleString('en').padStart(10)}${note}`)
+
+  console.log('\nGzipped bytes')
+  const siteFiles = globSync(['site/*', 'site/lessons/index.json'], { cwd: DIST }).sort()
+  for (const path of [...siteFiles, 'package/index.js']) {
+    if (statSync(join(DIST, path)).isFile()) row(path, sizeOf(path))
+  }
+
+  const largestLesson = Math.max(0, ...globSync('site/lessons/*.toml', { cwd: DIST }).map(sizeOf))
+  const firstStep = BEFORE_ANY_LESSON.reduce((sum, name) => sum + sizeOf(`site/${name}`), largestLesson)
+  const budgeted: [string, number, number][] = [
+    ['package/redstep.wasm', sizeOf('package/redstep.wasm'), BUDGETS.engine],
+    ["up to any lesson's first step", firstStep, BUDGETS.firstStep],
+  ]
+  if (existsSync(join(DIST, 'redstep.html'))) budgeted.push(['redstep.html', sizeOf('redstep.html'), BUDGETS.singleFile])
+  for (const [name, size, budget] of budgeted) {
+    row(name, size, `  ${size <= budget ? 'within' : 'OVER'} its budget of ${budget.toLocaleString('en')}`)
+  }
+  return budgeted.every(([, size, budget]) => size <= budget)
+}
