@@ -15,13 +15,13 @@ interface WaitingCall {
   next: WaitingCall | undefined
 }
 
-type Listeners = { [Name in keyof ConnectionEvents]: readonly Listener<Name>[] }
+type Listeners = readonly ((value: never) => void)[]
 
 const NOBODY = [] as const
 
 export class WasmConnection implements Connection {
   readonly #link: Link
-  readonly #listeners: Listeners = { push: NOBODY, pushBytes: NOBODY, close: NOBODY }
+  readonly #listeners: Record<keyof ConnectionEvents, Listeners> = { push: NOBODY, pushBytes: NOBODY, close: NOBODY }
   // A linked queue, since shifting a long pipeline out of an array takes quadratic time.
   #oldest: WaitingCall | undefined
   #newest: WaitingCall | undefined
@@ -36,12 +36,12 @@ export class WasmConnection implements Connection {
   readonly callBytes = (...args: Argument[]): Promise<Reply<Uint8Array>> => this.#send(args, true)
 
   on<Name extends keyof ConnectionEvents>(name: Name, listener: Listener<Name>): this {
-    this.#listeners[name] = [...this.#listenersOf(name), listener] as Listeners[Name]
+    this.#listeners[name] = [...this.#listenersOf(name), listener]
     return this
   }
 
   off<Name extends keyof ConnectionEvents>(name: Name, listener: Listener<Name>): this {
-    this.#listeners[name] = this.#listenersOf(name).filter(other => other !== listener) as Listeners[Name]
+    this.#listeners[name] = this.#listenersOf(name).filter(other => other !== listener)
     return this
   }
 
@@ -92,7 +92,7 @@ export class WasmConnection implements Connection {
     })
   }
 
-  #listenersOf<Name extends keyof ConnectionEvents>(name: Name): readonly Listener<Name>[] {
+  #listenersOf(name: keyof ConnectionEvents): Listeners {
     if (Object.hasOwn(this.#listeners, name)) return this.#listeners[name]
     throw new TypeError(`There is no event '${name}'; there are ${Object.keys(this.#listeners).join(', ')}`)
   }
@@ -100,7 +100,7 @@ export class WasmConnection implements Connection {
   /** Listeners run once the response has been read, so they may send commands, or throw, without harm. */
   #emit<Name extends keyof ConnectionEvents>(name: Name, value: ConnectionEvents[Name]): void {
     queueMicrotask(() => {
-      for (const listener of this.#listeners[name]) listener(value)
+      for (const listener of this.#listeners[name]) listener(value as never)
     })
   }
 }
