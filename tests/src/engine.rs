@@ -23,6 +23,18 @@ impl Redstep {
         Self { engine: Engine::with_limits(1, limits), connections: Vec::new() }
     }
 
+    /// The reply that `command` would get at once, on a connection or on a new one.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn preview(&self, connection: Option<usize>, command: &[Bytes]) -> Option<redstep::Reply> {
+        let mut engine = self.engine.clone();
+        let client =
+            connection.map_or_else(|| engine.connect().ok(), |index| Some(self.connections[index].client))?;
+        match engine.execute(client, command).into_iter().next()? {
+            Event::Reply { reply, .. } => Some(reply),
+            _ => None,
+        }
+    }
+
     fn deliver(&mut self, events: Vec<Event>) {
         for event in events {
             match event {

@@ -1,5 +1,7 @@
 //! Runs multi-client transcripts on Redstep's engine and on real Redis. See `docs/testing.md`.
 
+#[cfg(not(target_family = "wasm"))]
+mod differential;
 mod engine;
 mod frame;
 #[cfg(not(target_family = "wasm"))]
@@ -7,6 +9,8 @@ mod redis;
 mod runner;
 mod transcript;
 
+#[cfg(not(target_family = "wasm"))]
+pub use differential::{Findings, compare_with_redis};
 pub use engine::Redstep;
 #[cfg(not(target_family = "wasm"))]
 pub use redis::{RealRedis, RedisProcess};

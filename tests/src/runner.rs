@@ -82,35 +82,36 @@ struct Client {
     open: bool,
 }
 
-pub(crate) struct Runner<'a> {
-    server: &'a mut dyn Server,
+pub(crate) struct Runner<'a, S: ?Sized> {
+    pub server: &'a mut S,
     clients: Vec<Client>,
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(server: &'a mut dyn Server) -> Self {
+impl<'a, S: Server + ?Sized> Runner<'a, S> {
+    pub fn new(server: &'a mut S) -> Self {
         Self { server, clients: Vec::new() }
     }
 
     /// The lines that `step` gives, unless it is not for this server.
-    pub fn run(&mut self, step: &Step) -> Option<Vec<String>> {
-        if step.redstep_only && !self.server.is_redstep() {
-            return None;
-        }
-        let sender = self.act(&step.action);
+    fn run(&mut self, step: &Step) -> Option<Vec<String>> {
+        (!step.redstep_only || self.server.is_redstep()).then(|| self.play(&step.action, step.unordered))
+    }
+
+    pub fn play(&mut self, action: &Action, unordered: Option<usize>) -> Vec<String> {
+        let sender = self.act(action);
         self.server.settle();
-        let mut lines = sender.map_or(Vec::new(), |sender| self.receive(sender, step.unordered));
+        let mut lines = sender.map_or(Vec::new(), |sender| self.receive(sender, unordered));
         if sender.is_some() && lines.is_empty() {
             lines.push("(no reply)".into());
         }
         for other in (0..self.clients.len()).filter(|&other| Some(other) != sender) {
             let mut margin = format!("{}< ", self.clients[other].name);
-            for line in self.receive(other, step.unordered) {
+            for line in self.receive(other, unordered) {
                 lines.push(format!("{margin}{line}"));
                 margin = " ".repeat(margin.len());
             }
         }
-        Some(lines)
+        lines
     }
 
     /// Returns the connection that sent a command.
@@ -132,7 +133,7 @@ impl<'a> Runner<'a> {
         None
     }
 
-    fn find(&self, name: &str) -> Option<usize> {
+    pub fn find(&self, name: &str) -> Option<usize> {
         self.clients.iter().position(|client| client.open && client.name == name)
     }
 
@@ -169,8 +170,10 @@ impl<'a> Runner<'a> {
             frames.push(Reply::Status("(closed)".into()));
         }
         let mut text: String = frames.iter().map(|frame| format_reply(frame) + "\n").collect();
-        for client in self.clients.iter().rev() {
-            text = text.replace(&client.identity.address, &format!("{{addr:{}}}", client.name));
+        if text.contains("127.0.0.1:") {
+            for client in self.clients.iter().rev() {
+                text = text.replace(&client.identity.address, &format!("{{addr:{}}}", client.name));
+            }
         }
         text.lines().map(str::to_owned).collect()
     }

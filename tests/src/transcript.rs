@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use redstep::console::{SplitError, split_line};
+use redstep::console::{format_command, is_unfinished, split_line};
 use redstep::{Bytes, Limits};
 
 /// What several clients send, and all that each of them receives.
@@ -35,6 +35,16 @@ pub(crate) enum Action {
     Close { client: String },
 }
 
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Send { client, command } => write!(f, "{client}> {}", format_command(command)),
+            Self::Advance { milliseconds } => write!(f, "@advance {milliseconds}ms"),
+            Self::Close { client } => write!(f, "@close {client}"),
+        }
+    }
+}
+
 impl FromStr for Transcript {
     type Err = String;
 
@@ -43,7 +53,7 @@ impl FromStr for Transcript {
         let mut lines = text.lines().zip(1..);
         while let Some((line, number)) = lines.next() {
             let mut line = line.to_owned();
-            while prompt(&line).is_some() && matches!(split_line(&line), Err(SplitError::UnclosedQuote(_))) {
+            while prompt(&line).is_some() && is_unfinished(&line) {
                 line += "\n";
                 line += lines.next().ok_or(format!("line {number}: a quote is never closed"))?.0;
             }

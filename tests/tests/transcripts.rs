@@ -33,3 +33,11 @@ macro_rules! transcript {
 }
 
 include!(concat!(env!("OUT_DIR"), "/transcripts.rs"));
+
+#[cfg(not(target_family = "wasm"))]
+#[test]
+fn generated_commands_get_the_same_answers() {
+    let findings = redstep_tests::compare_with_redis(30_000, 0, None);
+    let transcripts: Vec<String> = findings.differences.into_values().collect();
+    assert!(transcripts.is_empty(), "\n{}", transcripts.join("\n"));
+}

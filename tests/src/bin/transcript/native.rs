@@ -1,0 +1,53 @@
+use std::error::Error;
+use std::fs;
+use std::process::ExitCode;
+
+use clap::Parser;
+use redstep_tests::{RealRedis, Redstep, Transcript, check, compare_with_redis, record};
+
+#[derive(Parser)]
+enum Command {
+    /// Fill transcripts with real Redis's output
+    Record { files: Vec<String> },
+    /// Run transcripts on the engine, and show every step that differs
+    Check { files: Vec<String> },
+    /// Compare the engine with real Redis on generated commands
+    Differ {
+        #[arg(long, default_value_t = 20_000)]
+        commands: usize,
+        /// The first sequence's seed
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// Dwell on one group of commands, such as sorted-set
+        #[arg(long)]
+        group: Option<String>,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let failures = match Command::parse() {
+        Command::Record { files } => count_failures(&files, |path, mut transcript| {
+            record(&mut transcript, &mut RealRedis::start());
+            Ok(fs::write(path, transcript.to_string())?)
+        }),
+        Command::Check { files } => count_failures(&files, |_, transcript| {
+            Ok(check(&transcript, &mut Redstep::start(transcript.limits))?)
+        }),
+        Command::Differ { commands, seed, group } => {
+            let findings = compare_with_redis(commands, seed, group.as_deref());
+            findings.differences.values().for_each(|transcript| println!("{transcript}"));
+            println!(
+                "# {} commands compared, {} kinds of difference",
+                findings.commands,
+                findings.differences.len()
+            );
+            findings.differences.len()
+        }
+    };
+    u8::from(failures > 0).into()
+}
+
+fn count_failures(files: &[String], run: fn(&str, Transcript) -> Result<(), Box<dyn Error>>) -> usize {
+    let open = |path: &str| run(path, fs::read_to_string(path)?.parse()?);
+    files.iter().filter(|path| open(path).inspect_err(|error| println!("{path}\n{error}")).is_err()).count()
+}

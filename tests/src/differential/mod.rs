@@ -1,0 +1,135 @@
+//! Runs generated sequences on the engine and on real Redis, and shrinks each difference.
+
+mod generate;
+mod leeway;
+mod values;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::panic::{self, AssertUnwindSafe};
+
+use redstep::{Limits, Reply};
+
+use crate::runner::Runner;
+use crate::transcript::Action;
+use crate::{RealRedis, Redstep};
+use leeway::{Leeway, command_name};
+
+/// What a differential run found.
+#[derive(Default)]
+pub struct Findings {
+    /// How many commands both servers answered.
+    pub commands: usize,
+    /// For each command that was answered differently, a short transcript with Redis's output.
+    pub differences: BTreeMap<String, String>,
+}
+
+/// Compares at least `commands` commands, in sequences numbered from `first_seed`.
+pub fn compare_with_redis(commands: usize, first_seed: u64, focus: Option<&str>) -> Findings {
+    let mut findings = Findings::default();
+    for seed in first_seed.. {
+        if findings.commands >= commands {
+            break;
+        }
+        let run = Run::of(&generate::sequence(seed, focus));
+        findings.commands +=
+            run.steps.iter().filter(|(action, _)| matches!(action, Action::Send { .. })).count();
+        if let Some(kind) = run.kind() {
+            findings
+                .differences
+                .entry(kind)
+                .or_insert_with(|| format!("# Seed {seed}\n{}", run.shrink().transcript()));
+        }
+    }
+    findings
+}
+
+/// A sequence played on both servers, up to its first difference.
+#[derive(Default)]
+struct Run {
+    /// What was done, with Redis's output.
+    steps: Vec<(Action, Vec<String>)>,
+    /// The engine's output at the last step, if it differed.
+    difference: Option<Vec<String>>,
+}
+
+impl Run {
+    fn of(actions: &[Action]) -> Self {
+        let (mut engine, mut redis) = (Redstep::start(Limits::default()), RealRedis::start());
+        let (mut engine, mut redis) = (Runner::new(&mut engine), Runner::new(&mut redis));
+        let mut run = Self::default();
+        for action in actions {
+            let leeway = Leeway::of(action);
+            if !survives(|| is_comparable(&engine, action, leeway)).unwrap_or(true) {
+                continue;
+            }
+            for action in [action.clone()].into_iter().chain(leeway::tidy_up(action)) {
+                let ours = survives(|| engine.play(&action, None)).unwrap_or_else(|| vec!["(panic)".into()]);
+                let theirs = redis.play(&action, None);
+                let agree = Leeway::of(&action).allows(&ours, &theirs);
+                run.steps.push((action, theirs));
+                if !agree {
+                    run.difference = Some(ours);
+                    return run;
+                }
+            }
+        }
+        run
+    }
+
+    /// The name of the command that was answered differently.
+    fn kind(&self) -> Option<String> {
+        self.difference.as_ref().and(self.steps.last()).map(|(action, _)| command_name(action))
+    }
+
+    /// Removes ever smaller stretches of steps for as long as the same command differs.
+    fn shrink(mut self) -> Self {
+        let mut stretch = self.steps.len();
+        while stretch > 1 {
+            stretch = stretch.div_ceil(2);
+            let mut start = 0;
+            while start + 1 < self.steps.len() {
+                let mut actions: Vec<Action> = self.steps.iter().map(|(action, _)| action.clone()).collect();
+                actions.drain(start..(start + stretch).min(actions.len() - 1));
+                let shorter = Self::of(&actions);
+                if shorter.kind() == self.kind() && shorter.steps.len() < self.steps.len() {
+                    self = shorter;
+                } else {
+                    start += stretch;
+                }
+            }
+        }
+        self
+    }
+
+    fn transcript(&self) -> String {
+        let mut text = String::new();
+        for (action, output) in &self.steps {
+            let _ = writeln!(text, "{action}");
+            output.iter().for_each(|line| _ = writeln!(text, "{line}"));
+        }
+        text += "# Redstep gave instead:\n";
+        self.difference.iter().flatten().for_each(|line| _ = writeln!(text, "# {line}"));
+        text
+    }
+}
+
+fn survives<T>(work: impl FnOnce() -> T) -> Option<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+/// Leaves out what the servers may rightly disagree on: a command that meets one of Redstep's limits, one
+/// that a blocked client would run at some later time, and one whose leeway would be lost inside EXEC's reply.
+fn is_comparable(engine: &Runner<Redstep>, action: &Action, leeway: Leeway) -> bool {
+    let Action::Send { client, command } = action else { return true };
+    let connection = engine.find(client);
+    let preview = |command| engine.server.preview(connection, command);
+    let meets_limit = |reply| matches!(reply, Some(Reply::Error(text)) if text.to_text().contains("REDSTEP"));
+    match preview(&["PING".into()]) {
+        None => false,
+        Some(Reply::Status(text)) if &text[..] == b"QUEUED" => {
+            leeway == Leeway::None && !meets_limit(engine.server.preview(None, command))
+        }
+        Some(_) => !meets_limit(preview(command)),
+    }
+}
