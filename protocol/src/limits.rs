@@ -16,3 +16,5 @@ pub const WINDOW_ROWS: u32 = 500;
 pub const REPLY_LINES: usize = 200_000;
 /// Bytes of one value, command or console line that are drawn.
 pub const DRAWN_BYTES: usize = 16 * 1024;
+/// Seconds that the page waits for a silent worker before it starts a new one.
+pub const WORKER_SILENCE_SECONDS: u32 = 20;

@@ -1,0 +1,30 @@
+/** Sources for a site that is served as separate files. */
+
+import { type LessonEntry, type Sources, once } from './host.ts'
+
+async function fetchOk(url: URL): Promise<Response> {
+  const response = await fetch(url)
+  if (!response.ok) throw new Error(`${url.pathname}: HTTP ${response.status}`)
+  return response
+}
+
+/** Compiles from bytes, as streaming fails on hosts that send the wrong content type. */
+export async function fetchModule(url: URL): Promise<WebAssembly.Module> {
+  return WebAssembly.compile(await (await fetchOk(url)).arrayBuffer())
+}
+
+export function hostedSources(base: string | URL): Sources {
+  const at = (path: string): URL => new URL(path, base)
+  const lessons = once(async () => (await (await fetchOk(at('lessons/index.json'))).json()) as LessonEntry[])
+  return {
+    lessons,
+    // Only listed lessons are fetched, so a name in a stranger's link cannot steer a request.
+    async lessonText(name) {
+      const entry = (await lessons()).find((lesson) => lesson.name.toLowerCase() === name.toLowerCase())
+      return entry && (await fetchOk(at(`lessons/${encodeURIComponent(entry.name)}.toml`))).text()
+    },
+    engine: () => fetchModule(at('worker.wasm')),
+    newWorker: () => new Worker(at('worker.js')),
+    siteAddress: () => location.href.replace(/#.*/s, ''),
+  }
+}

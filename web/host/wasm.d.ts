@@ -1,0 +1,29 @@
+/** The `redstep-web` crate; the build resolves this name to wasm-bindgen's output. */
+declare module 'wasm:page' {
+  export interface Options {
+    /** `site` owns the window's address and title, and saves work; the others sit in someone else's page. */
+    layout: 'site' | 'lesson' | 'console'
+    /** A name for the host's `lessonText`. Without one, the app is a sandbox. The site ignores it. */
+    lesson?: string
+    variant?: string
+    /** A language tag such as `en` or `zh-CN`. The default is the browser's. */
+    language?: string
+    /** `light` or `dark`. Anything else follows the system. */
+    theme?: string
+  }
+
+  export class Mounted {
+    /** Draws another app on this one's engine. */
+    mountSharing(element: HTMLElement, options: Options): Mounted
+    setLanguage(tag: string): void
+    setTheme(name: string): void
+    /** Removes the app, and ends its worker unless another app shares that. */
+    free(): void
+  }
+
+  export function mount(element: HTMLElement, host: import('./host.ts').Host, options: Options): Mounted
+
+  export default function init(source: {
+    module_or_path: BufferSource | WebAssembly.Module | Promise<WebAssembly.Module>
+  }): Promise<unknown>
+}

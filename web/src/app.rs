@@ -1,0 +1,159 @@
+//! The state of one mounted app, apart from what its worker holds.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use redstep_protocol::Part;
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use crate::host::Entry;
+use crate::i18n::Language;
+use crate::session::Session;
+use crate::storage::Storage;
+
+#[derive(Clone, Copy)]
+pub(crate) struct App {
+    pub(crate) session: Session,
+    pub(crate) layout: Layout,
+    pub(crate) language: RwSignal<Language>,
+    /// `None` follows the system.
+    pub(crate) theme: RwSignal<Option<Theme>>,
+    system_is_dark: RwSignal<bool>,
+    /// Text sized for a projector.
+    pub(crate) large: RwSignal<bool>,
+    /// The course's table of contents, or why it could not be loaded.
+    pub(crate) course: RwSignal<Result<Vec<Entry>, String>>,
+    /// The code that the editor shows; `None` while it is closed.
+    pub(crate) editing: RwSignal<Option<Part>>,
+    /// The guide's pages whose question has been answered, each with the choice made.
+    pub(crate) answers: RwSignal<Vec<(u32, u32)>>,
+    pub(crate) hints_shown: RwSignal<u32>,
+    /// The run's length when the race finder was started, until its verdict has been dealt with.
+    pub(crate) race_began_at: RwSignal<Option<u32>>,
+    pub(crate) race_dismissed: RwSignal<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Layout {
+    /// The whole site. It owns the window's address and title, and saves work.
+    Site,
+    /// One lesson, or the sandbox, within someone else's page.
+    Lesson,
+    /// Only a console.
+    Console,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Theme {
+    Light,
+    Dark,
+}
+
+impl Theme {
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        [Self::Light, Self::Dark].into_iter().find(|theme| theme.name().eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Light => "light",
+            Self::Dark => "dark",
+        }
+    }
+}
+
+/// The app that the calling component is part of.
+pub(crate) fn use_app() -> App {
+    expect_context()
+}
+
+pub(crate) fn use_session() -> Session {
+    use_app().session
+}
+
+impl App {
+    pub(crate) fn new(
+        session: Session,
+        layout: Layout,
+        language: Option<Language>,
+        theme: Option<Theme>,
+    ) -> Self {
+        let preference = |key| if layout == Layout::Site { Storage::Browser.read(key) } else { None };
+        let language = language.or_else(|| {
+            let mut tags = preference("language").into_iter().chain(session.host().languages());
+            tags.find_map(|tag| Language::from_tag(&tag))
+        });
+        let app = Self {
+            session,
+            layout,
+            language: RwSignal::new(language.unwrap_or(Language::English)),
+            theme: RwSignal::new(theme.or_else(|| Theme::from_name(&preference("theme")?))),
+            system_is_dark: RwSignal::new(false),
+            large: RwSignal::new(preference("text").as_deref() == Some("large")),
+            course: RwSignal::new(Ok(Vec::new())),
+            editing: RwSignal::new(None),
+            answers: RwSignal::default(),
+            hints_shown: RwSignal::default(),
+            race_began_at: RwSignal::default(),
+            race_dismissed: RwSignal::default(),
+        };
+        app.follow_system_theme();
+        app
+    }
+
+    /// Drops what belonged to the run that was open.
+    pub(crate) fn forget_run(self) {
+        self.editing.set(None);
+        self.answers.set(Vec::new());
+        self.hints_shown.set(0);
+        self.race_began_at.set(None);
+    }
+
+    pub(crate) fn shown_theme(self) -> Theme {
+        self.theme.get().unwrap_or(if self.system_is_dark.get() { Theme::Dark } else { Theme::Light })
+    }
+
+    pub(crate) fn switch_theme(self) {
+        let theme = if self.shown_theme() == Theme::Dark { Theme::Light } else { Theme::Dark };
+        self.theme.set(Some(theme));
+        Storage::Browser.remember("theme", theme.name());
+    }
+
+    pub(crate) fn switch_language(self) {
+        let language =
+            if self.language.get() == Language::English { Language::Chinese } else { Language::English };
+        self.language.set(language);
+        Storage::Browser.remember("language", language.tag());
+    }
+
+    pub(crate) fn switch_text_size(self) {
+        let large = !self.large.get();
+        self.large.set(large);
+        Storage::Browser.remember("text", if large { "large" } else { "normal" });
+    }
+
+    pub(crate) fn load_course(self) {
+        let host = self.session.host();
+        spawn_local(async move { self.course.set(host.lessons().await) });
+    }
+
+    fn follow_system_theme(self) {
+        let system_is_dark = self.system_is_dark;
+        let report = Closure::new(move |dark: JsValue| system_is_dark.set(dark.is_truthy()));
+        let unwatch = self.session.host().watch_dark_mode(&report);
+        StoredValue::new_local(Watching { unwatch, _report: report });
+    }
+}
+
+/// Ends a subscription when the app's owner drops it.
+struct Watching {
+    unwatch: js_sys::Function,
+    _report: Closure<dyn Fn(JsValue)>,
+}
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        _ = self.unwatch.call0(&JsValue::UNDEFINED);
+    }
+}

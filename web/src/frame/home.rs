@@ -1,0 +1,134 @@
+//! The home page: the idea at a glance, and the course.
+
+use leptos::prelude::*;
+use redstep_protocol::{Actor, Arrow, Step, StepKind};
+
+use crate::app::use_app;
+use crate::host::Entry;
+use crate::i18n::say;
+use crate::progress::Progress;
+use crate::route::{SANDBOX_ADDRESS, lesson_address};
+use crate::ui::markdown::inline_markdown;
+use crate::ui::{button, chip};
+use crate::workspace::still_diagram;
+
+#[component]
+pub(super) fn Home() -> impl IntoView {
+    view! {
+        <div class="home">
+            <section class="hero">
+                <div class="stack">
+                    <h1>{t!("Redis, one step at a time", "一步一步看懂 Redis")}</h1>
+                    <p class="hero-lead">
+                        {t!(
+                            "You decide which client runs next and when time moves. Watch a race happen, fix the code, and let the race finder try every schedule.",
+                            "下一个运行哪个客户端、时间何时前进，都由你决定。亲眼看到竞态发生，动手修复代码，再让竞态查找器把每一种执行顺序都试一遍。",
+                        )}
+                    </p>
+                    <div class="row hero-actions">
+                        {move || start_link()}
+                        <a class="button" href=SANDBOX_ADDRESS>{t!("Open the sandbox", "打开沙盒")}</a>
+                    </div>
+                    <p class="muted">
+                        {t!("Nothing to install. Everything runs in this tab.", "无需安装，一切都在这个标签页里运行。")}
+                    </p>
+                </div>
+                {illustration()}
+            </section>
+            <section class="stack">
+                <h2 class="home-heading">{t!("The course", "课程")}</h2>
+                {move || course()}
+            </section>
+            <footer class="home-footer muted">
+                {t!(
+                    "Redstep is an independent, Redis-compatible engine for learning. It is not affiliated with Redis Ltd.",
+                    "Redstep 是一个用于学习的独立项目，兼容 Redis，与 Redis Ltd. 没有关联。",
+                )}
+            </footer>
+        </div>
+    }
+}
+
+/// Leads to the first lesson that is not finished.
+fn start_link() -> AnyView {
+    let course = use_app().course.get().unwrap_or_default();
+    let unfinished = course.iter().find(|entry| Progress::of(&entry.name) != Progress::Done);
+    let Some(entry) = unfinished.or(course.first()) else { return ().into_any() };
+    let label = if course.iter().all(|entry| Progress::of(&entry.name) == Progress::New) {
+        t!("Start the first lesson →", "开始第一课 →").to_owned()
+    } else {
+        tf!("Continue: {} →", "继续：{} →", say(&entry.title))
+    };
+    view! { <a class="button primary" href=lesson_address(&entry.name)>{label}</a> }.into_any()
+}
+
+fn illustration() -> AnyView {
+    let exchanges = [
+        (0, "GET stock", "\"1\""),
+        (1, "GET stock", "\"1\""),
+        (0, "DECR stock", "0"),
+        (1, "DECR stock", "-1"),
+    ];
+    let steps = exchanges.map(|(client, command, reply)| Step {
+        time: 0.0,
+        actor: Some(Actor::Client(client)),
+        kind: StepKind::Command,
+        label: command.to_owned(),
+        elapsed: 0.0,
+        arrows: vec![Arrow { to: Actor::Client(client), label: reply.to_owned(), error: false, push: false }],
+        script: None,
+        broke: reply == "-1",
+    });
+    view! {
+        <figure class="hero-figure card">
+            {still_diagram(&[t!("Buyer A", "买家 A"), t!("Buyer B", "买家 B")], &steps)}
+            <figcaption class="callout bad">
+                <strong>{t!("✗ One item, sold twice. ", "✗ 一件商品卖了两次。")}</strong>
+                {t!("Both buyers looked before either one bought.", "两位买家都在对方下单之前查看了库存。")}
+            </figcaption>
+        </figure>
+    }
+    .into_any()
+}
+
+fn course() -> AnyView {
+    let app = use_app();
+    match &*app.course.read() {
+        Ok(entries) => {
+            let cards: Vec<AnyView> = entries.iter().enumerate().map(lesson_card).collect();
+            view! { <ol class="course">{cards}</ol> }.into_any()
+        }
+        Err(reason) => view! {
+            <div class="callout bad row" role="alert">
+                {tf!("The list of lessons could not be downloaded. ({reason})", "课程列表下载失败。（{reason}）")}
+                {button(t!("Try again", "重试"), move || app.load_course()).view()}
+            </div>
+        }
+        .into_any(),
+    }
+}
+
+fn lesson_card((index, entry): (usize, &Entry)) -> AnyView {
+    view! {
+        <li>
+            <a class="course-card card" href=lesson_address(&entry.name)>
+                <span class="row">
+                    <span class="course-number">{(index + 1).to_string()}</span>
+                    <span class="eyebrow spacer">{say(&entry.topic)}</span>
+                    {progress_mark(&entry.name)}
+                </span>
+                <strong class="course-title">{say(&entry.title)}</strong>
+                <span class="muted">{inline_markdown(&say(&entry.summary))}</span>
+            </a>
+        </li>
+    }
+    .into_any()
+}
+
+pub(super) fn progress_mark(lesson: &str) -> AnyView {
+    match Progress::of(lesson) {
+        Progress::New => ().into_any(),
+        Progress::Started => chip("info", t!("started", "学习中").to_owned()),
+        Progress::Done => chip("good", t!("✓ done", "✓ 已完成").to_owned()),
+    }
+}

@@ -1,0 +1,68 @@
+//! The whole site: it follows the window's address and keeps the window's title.
+
+use leptos::ev;
+use leptos::prelude::*;
+
+use super::header::Header;
+use super::home::Home;
+use super::notices::Notices;
+use super::{failure, when_open};
+use crate::app::use_app;
+use crate::route::Route;
+use crate::session::{Phase, set_if_changed};
+use crate::workspace::{Workspace, title};
+
+/// Opens whatever the address names, now and whenever it changes.
+pub(super) fn follow_address() -> RwSignal<Route> {
+    let app = use_app();
+    let session = app.session;
+    let route = RwSignal::new(Route::Home);
+    let follow = move || {
+        let next = Route::parse(&window().location().hash().unwrap_or_default());
+        app.forget_run();
+        app.load_course();
+        if let Route::Run(source) = &next {
+            session.open(source.clone(), None);
+        } else {
+            session.close();
+            // The engine downloads while the reader chooses a lesson.
+            session.connect();
+        }
+        set_if_changed(route, next);
+        window().scroll_to_with_x_and_y(0.0, 0.0);
+    };
+    follow();
+    let listener = window_event_listener(ev::hashchange, move |_| follow());
+    on_cleanup(move || listener.remove());
+
+    Effect::new(move || {
+        if let Some(root) = document().document_element() {
+            _ = root.set_attribute("lang", app.language.get().tag());
+        }
+        let is_open = *session.phase.read() == Phase::Open;
+        let subject = if is_open {
+            title()
+        } else {
+            t!("Redis, one step at a time", "一步一步看懂 Redis").to_owned()
+        };
+        document().set_title(&(subject + " · Redstep"));
+    });
+    route
+}
+
+pub(super) fn site(route: RwSignal<Route>) -> AnyView {
+    let page = move || match *route.read() {
+        Route::Home => Home().into_any(),
+        Route::Run(_) => when_open(|| Workspace().into_any()),
+        Route::Unknown => {
+            let reason = t!("Redstep has no page at this address.", "Redstep 没有这个地址对应的页面。");
+            failure(t!("Page not found", "找不到页面"), vec![reason.into_any()], Vec::new())
+        }
+    };
+    view! {
+        <Header />
+        <main class="content">{page}</main>
+        <Notices />
+    }
+    .into_any()
+}

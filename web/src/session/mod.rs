@@ -1,0 +1,214 @@
+//! The page's copy of one worker's session: signals that views read, and the way to send requests.
+
+mod connection;
+mod notice;
+mod opening;
+mod playback;
+mod saving;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo_timers::callback::Interval;
+use leptos::ev;
+use leptos::prelude::*;
+use redstep_protocol::{
+    Change, Choices, Client, Console, ConsoleLine, Fact, Judgement, Key, Lane, Mistake, Model, Moment,
+    MonitorLine, Outline, Pane, PropertyState, Rows, START_MS, Search, Status, Step, Trace, Window,
+};
+
+pub(crate) use connection::Answer;
+pub(crate) use notice::{Notice, Remedy, Topic};
+pub(crate) use opening::{Phase, Source};
+
+use crate::host::Host;
+
+/// How often the session checks on its worker, moves a real clock and saves.
+const HEARTBEAT_MS: u32 = 250;
+
+/// The signals mirror the protocol's [`Change`]s of the same names.
+#[derive(Clone, Copy)]
+pub(crate) struct Session {
+    pub(crate) phase: RwSignal<Phase>,
+    pub(crate) notices: RwSignal<Vec<Notice>>,
+    /// The worker has kept us waiting long enough to offer Stop.
+    pub(crate) slow: RwSignal<bool>,
+    pub(crate) playing: RwSignal<bool>,
+    /// Milliseconds between two steps of automatic play.
+    pub(crate) pace: RwSignal<u32>,
+    pub(crate) real_time: RwSignal<bool>,
+
+    /// `None` is the sandbox.
+    pub(crate) outline: RwSignal<Option<Outline>>,
+    pub(crate) choices: RwSignal<Choices>,
+    pub(crate) model: RwSignal<Model>,
+    pub(crate) mistakes: RwSignal<Vec<Mistake>>,
+    /// Changes with every tick of a real clock; prefer `position` or `now` where one is enough.
+    pub(crate) status: RwSignal<Status>,
+    pub(crate) position: RwSignal<u32>,
+    pub(crate) now: RwSignal<f64>,
+    pub(crate) lanes: RwSignal<Vec<Lane>>,
+    pub(crate) clients: RwSignal<Rows<Client>>,
+    pub(crate) timeline: RwSignal<Rows<Step>>,
+    pub(crate) keys: RwSignal<Rows<Key>>,
+    pub(crate) properties: RwSignal<Vec<PropertyState>>,
+    pub(crate) facts: RwSignal<Vec<Fact>>,
+    pub(crate) monitor: RwSignal<Rows<MonitorLine>>,
+    pub(crate) consoles: RwSignal<Vec<Console>>,
+    /// By console ID; shorter than the IDs in use until their lines arrive.
+    pub(crate) console_lines: RwSignal<Vec<Rows<ConsoleLine>>>,
+    pub(crate) trace: RwSignal<Option<Trace>>,
+    pub(crate) moment: RwSignal<Moment>,
+    pub(crate) race: RwSignal<Option<Search>>,
+    pub(crate) exercise: RwSignal<Option<Judgement>>,
+
+    inner: StoredValue<Rc<Inner>, LocalStorage>,
+}
+
+/// What no view reads.
+struct Inner {
+    host: Host,
+    saves_work: bool,
+    connection: RefCell<Option<connection::Connection>>,
+    /// Kept so that a new worker can be told what is on show.
+    windows: RefCell<Vec<(Pane, Window)>>,
+    journal: RefCell<Vec<String>>,
+    opening: RefCell<opening::Opening>,
+    slot: RefCell<Option<saving::Slot>>,
+    playback: playback::Playback,
+}
+
+impl Session {
+    /// Lasts, worker and all, as long as the current reactive owner.
+    pub(crate) fn new(host: Host, saves_work: bool) -> Self {
+        let inner = Inner {
+            host,
+            saves_work,
+            connection: RefCell::default(),
+            windows: RefCell::default(),
+            journal: RefCell::default(),
+            opening: RefCell::default(),
+            slot: RefCell::default(),
+            playback: playback::Playback::default(),
+        };
+        let session = Self {
+            phase: RwSignal::new(Phase::Closed),
+            notices: RwSignal::default(),
+            slow: RwSignal::default(),
+            playing: RwSignal::default(),
+            pace: RwSignal::new(playback::NORMAL_PACE_MS),
+            real_time: RwSignal::default(),
+            outline: RwSignal::default(),
+            choices: RwSignal::default(),
+            model: RwSignal::default(),
+            mistakes: RwSignal::default(),
+            status: RwSignal::default(),
+            position: RwSignal::default(),
+            now: RwSignal::new(START_MS),
+            lanes: RwSignal::default(),
+            clients: RwSignal::default(),
+            timeline: RwSignal::default(),
+            keys: RwSignal::default(),
+            properties: RwSignal::default(),
+            facts: RwSignal::default(),
+            monitor: RwSignal::default(),
+            consoles: RwSignal::default(),
+            console_lines: RwSignal::default(),
+            trace: RwSignal::default(),
+            moment: RwSignal::default(),
+            race: RwSignal::default(),
+            exercise: RwSignal::default(),
+            inner: StoredValue::new_local(Rc::new(inner)),
+        };
+        StoredValue::new_local(Interval::new(HEARTBEAT_MS, move || {
+            session.check_on_worker();
+            session.follow_real_time();
+            session.save();
+        }));
+        let leaving = window_event_listener(ev::pagehide, move |_| session.save());
+        let other_tab = window_event_listener(ev::storage, move |_| session.look_for_other_work());
+        on_cleanup(move || {
+            leaving.remove();
+            other_tab.remove();
+        });
+        session
+    }
+
+    pub(crate) fn host(self) -> Host {
+        self.inner().host.clone()
+    }
+
+    fn inner(self) -> Rc<Inner> {
+        self.inner.get_value()
+    }
+
+    /// Takes in a change of state. The result of a request is not state, and is handed back.
+    fn apply(self, change: Change) -> Option<Change> {
+        match change {
+            Change::Opened(outline) => self.forget_all_but(outline),
+            Change::Choices(choices) => self.choices.set(choices),
+            Change::Model(model) => self.model.set(model),
+            Change::Mistakes(mistakes) => self.mistakes.set(mistakes),
+            Change::Status(status) => {
+                set_if_changed(self.position, status.position);
+                set_if_changed(self.now, status.now);
+                self.status.set(status);
+            }
+            Change::Lanes(lanes) => self.lanes.set(lanes),
+            Change::Clients(patch) => self.clients.write().apply(patch),
+            Change::Timeline(patch) => self.timeline.write().apply(patch),
+            Change::Keys(patch) => self.keys.write().apply(patch),
+            Change::Properties(properties) => self.properties.set(properties),
+            Change::Facts(facts) => self.facts.set(facts),
+            Change::Monitor(patch) => self.monitor.write().apply(patch),
+            Change::Consoles(consoles) => self.consoles.set(consoles),
+            Change::ConsoleLines(id, patch) => {
+                let mut consoles = self.console_lines.write();
+                let count = consoles.len().max(id as usize + 1);
+                consoles.resize_with(count, Rows::default);
+                consoles[id as usize].apply(patch);
+            }
+            Change::Trace(trace) => self.trace.set(trace),
+            Change::Moment(moment) => self.moment.set(moment),
+            Change::Race(race) => self.race.set(race),
+            Change::Exercise(judgement) => self.exercise.set(judgement),
+            Change::Journal(journal) => {
+                journal.apply(&mut self.inner().journal.borrow_mut());
+                self.mark_unsaved();
+            }
+            Change::Notice(text) => self.notify(Notice::new(Topic::Information, text)),
+            result => return Some(result),
+        }
+        None
+    }
+
+    fn forget_all_but(self, outline: Option<Outline>) {
+        self.outline.set(outline);
+        self.choices.set(Choices::default());
+        self.model.set(Model::default());
+        self.mistakes.set(Vec::new());
+        self.status.set(Status::default());
+        self.position.set(0);
+        self.now.set(START_MS);
+        self.lanes.set(Vec::new());
+        self.clients.set(Rows::default());
+        self.timeline.set(Rows::default());
+        self.keys.set(Rows::default());
+        self.properties.set(Vec::new());
+        self.facts.set(Vec::new());
+        self.monitor.set(Rows::default());
+        self.consoles.set(Vec::new());
+        self.console_lines.set(Vec::new());
+        self.trace.set(None);
+        self.race.set(None);
+        self.exercise.set(None);
+        self.inner().journal.borrow_mut().clear();
+    }
+}
+
+/// Setting a signal wakes its readers even when the value is the same.
+pub(crate) fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
+    if *signal.read_untracked() != value {
+        signal.set(value);
+    }
+}

@@ -1,0 +1,101 @@
+//! What the learner can change about a run: parameters, the seed, the code.
+
+use leptos::prelude::*;
+use redstep_protocol::{Parameter, Part, Request};
+
+use crate::app::{Layout, use_app, use_session};
+use crate::i18n::say;
+use crate::session::Answer;
+use crate::ui::{button, heading, modal};
+use crate::workspace::compare::compare;
+
+#[component]
+pub(super) fn Settings() -> impl IntoView {
+    let app = use_app();
+    let session = app.session;
+    let comparing = RwSignal::new(false);
+    let fields = move || {
+        let choices = session.choices.read();
+        let parameter =
+            |(index, parameter)| field(parameter, Box::new(move |value| Request::Parameter { index, value }));
+        let mut fields: Vec<AnyView> = (0..).zip(&choices.parameters).map(parameter).collect();
+        let seed = Parameter {
+            label: text!("Seed for Play", "随机种子"),
+            value: f64::from(choices.seed),
+            min: 0.0,
+            max: f64::from(u32::MAX),
+        };
+        fields.push(field(&seed, Box::new(|value| Request::Seed(value as u32))));
+        fields.into_any()
+    };
+    let actions = move || {
+        let choices = session.choices.read();
+        let edit = move || {
+            let has_programs = !session.model.read().programs.is_empty();
+            app.editing.set(Some(if has_programs { Part::Program(0) } else { Part::Setup }));
+        };
+        let mut buttons = vec![button(t!("Edit code", "编辑代码"), edit)];
+        if choices.variants.len() > 1 {
+            buttons.push(button(t!("Compare variants", "对比版本"), move || comparing.set(true)));
+        }
+        if app.layout == Layout::Site {
+            let start_over = move || {
+                app.forget_run();
+                session.start_over();
+            };
+            let tip = t!(
+                "Open this page as new. Your work is kept aside.",
+                "像第一次那样打开本页，现有内容会另存一份。"
+            );
+            buttons.push(button(t!("Start over", "从头开始"), start_over).tip(tip));
+        }
+        buttons.into_iter().map(|button| button.class("button small").view()).collect::<Vec<_>>().into_any()
+    };
+    view! {
+        <div class="lesson-part stack">
+            {heading(t!("Experiment", "动手试试"))}
+            <div class="parameters">{fields}</div>
+            <div class="row">{actions}</div>
+            {modal(comparing, "dialog wide", t!("One schedule, two variants", "同一顺序，两个版本"), compare)}
+        </div>
+    }
+}
+
+/// A number that starts a new run when it changes. A value that is not taken goes back to the one in use.
+fn field(parameter: &Parameter, request: Box<dyn Fn(f64) -> Request>) -> AnyView {
+    let session = use_session();
+    let number = |value: f64| crate::host::describe(value.into());
+    let current = number(parameter.value);
+    let shown = current.clone();
+    let change = move |event: web_sys::Event| {
+        let input: web_sys::HtmlInputElement = event_target(&event);
+        let current = current.clone();
+        if !input.report_validity() {
+            return;
+        }
+        session.playing.set(false);
+        session.ask(request(input.value_as_number()), move |answer| {
+            if let Answer::Refused(problems) = answer {
+                input.set_value(&current);
+                session.report(problems);
+            }
+        });
+    };
+    let is_whole = parameter.value.fract() == 0.0 && parameter.min.fract() == 0.0;
+    view! {
+        <label class="parameter">
+            <span>{say(&parameter.label)}</span>
+            <input
+                class="field"
+                type="number"
+                required
+                min=number(parameter.min)
+                max=number(parameter.max)
+                step=if is_whole { "1" } else { "any" }
+                prop:value=shown
+                on:change=change
+            />
+        </label>
+    }
+    .into_any()
+}
