@@ -2,7 +2,7 @@
 set -uo pipefail
 
 WASM=(--target wasm32-unknown-unknown)
-PARTS=(format eslint tsc clippy native wasm dist browser package crates)
+PARTS=(format eslint tsc clippy native wasm dist cli browser package crates)
 
 node_test() { node --test --test-reporter=spec --test-concurrency=1 "$@"; }
 
@@ -23,6 +23,7 @@ part_wasm() {
 
 # Fails when a size budget is exceeded. The parts after it test what it built.
 part_dist() { node tools/build/dist.ts --check; }
+part_cli() { node_test 'tests/cli/*.test.mjs'; }
 part_browser() { node_test 'tests/browser/*.test.mjs'; }
 part_package() { node_test 'tests/package/*.test.mjs'; }
 part_crates() { node_test 'tests/crates/*.test.mjs'; }

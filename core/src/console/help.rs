@@ -11,7 +11,7 @@ pub(super) fn lookup(words: &[impl AsRef<[u8]>]) -> Option<&'static Command> {
 }
 
 /// How `command` is written: `GET key`.
-pub fn usage(command: &Command) -> String {
+pub(super) fn usage(command: &Command) -> String {
     let needs_subcommand = !command.subcommands.is_empty() && command.arity != -1;
     let syntax = if needs_subcommand { "subcommand" } else { command.syntax };
     format!("{} {syntax}", command.title()).trim_end().into()

@@ -8,13 +8,14 @@ mod paste;
 mod print;
 mod punctuation;
 mod readable;
+#[cfg(test)]
+mod reference;
 mod request;
 mod split;
 pub mod syntax;
 
 pub use assist::{complete, hint};
 pub use explain::explain;
-pub use help::usage;
 pub use input::{Input, interpret};
 pub use paste::{Entry, split_paste};
 pub use print::{format_answer, format_command, format_reply, print_answer};

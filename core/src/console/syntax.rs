@@ -30,8 +30,12 @@ impl Part {
 }
 
 /// The parts of a [`Command::syntax`](crate::table::Command::syntax).
-pub fn parse(mut syntax: &'static str) -> Vec<Part> {
-    read_choices(&mut syntax).0.swap_remove(0)
+pub fn parse(syntax: &'static str) -> Vec<Part> {
+    let (mut choices, repeats) = read_choices(&mut { syntax });
+    match choices.len() {
+        1 => choices.remove(0),
+        _ => vec![Part::Group { text: syntax, optional: false, repeats, choices }],
+    }
 }
 
 /// Reads up to and including a closing bracket. Also says whether there was a `...`.
