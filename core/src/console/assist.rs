@@ -15,7 +15,7 @@ pub fn hint(line: &str) -> String {
     let words = split_line(line).unwrap_or_default();
     let rest = match lookup(&words) {
         Some(command) if !command.subcommands.is_empty() && words.len() == 1 => {
-            command.subcommands.iter().map(last_word).collect::<Vec<_>>().join(" | ")
+            command.subcommands.iter().map(last_word).collect::<Vec<_>>().join("|")
         }
         Some(command) => remaining(command, &words).iter().map(Part::text).collect::<Vec<_>>().join(" "),
         None => String::new(),
@@ -138,12 +138,12 @@ mod tests {
             ("GET ", "key"),
             ("GET k ", ""),
             ("GET k extra ", ""),
-            ("SET k v ex ", "seconds [NX | XX] [GET]"),
+            ("SET k v ex ", "seconds [NX|XX] [GET]"),
             ("SET k v ex 5 GET NX", ""),
             ("BLPOP a b ", "[key ...] timeout"),
             ("HSET h a 1 b", " value [field value ...]"),
             ("EVAL 'return 1' 2 a ", "key [arg [arg ...]]"),
-            ("client setname ", "name"),
+            ("client setname ", "connection-name"),
             ("GET \"open", ""),
             ("nonsense ", ""),
         ] {

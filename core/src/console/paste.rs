@@ -258,7 +258,8 @@ OK
 
     #[test]
     fn large_pastes_are_refused_whole() {
-        assert!(split_paste(&"x".repeat(PASTE_BYTES + 1)).unwrap_err().en.contains("bytes"));
-        assert!(split_paste(&"GET a\\\"\n".repeat(PASTE_COMMANDS + 1)).unwrap_err().en.contains("commands"));
+        let refusal = |text: String| split_paste(&text).err().unwrap().en;
+        assert!(refusal("x".repeat(PASTE_BYTES + 1)).contains("bytes"));
+        assert!(refusal("GET a\\\"\n".repeat(PASTE_COMMANDS + 1)).contains("commands"));
     }
 }

@@ -18,7 +18,7 @@ fn page() -> Result<String, std::fmt::Error> {
 
     let mut page = format!("<!-- Generated from the command table by: {UPDATE} -->\n\n# Commands\n\n");
     page += "Replies and errors are those of Redis 8.8, except as [differences.md](differences.md) lists. \
-             Brackets mark what is optional, and `<a | b>` a choice that is required. \
+             Brackets mark what is optional, and `|` a choice. \
              `HELP` in any console shows the same text, in English or Chinese.\n\n";
     for group in groups.clone() {
         write!(

@@ -1,4 +1,4 @@
-//! The command table's syntax lines, such as `key [NX | XX] <LEFT | RIGHT> [item ...]`, as trees.
+//! The command table's syntax lines, such as `key LEFT|RIGHT [EX seconds|KEEPTTL] [item ...]`, as trees.
 
 /// One part of a syntax line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -7,7 +7,7 @@ pub enum Part {
     Keyword(&'static str),
     /// Replaced by a value: `key`, `timeout`.
     Value(&'static str),
-    /// `[…]` if optional, otherwise `<…>`.
+    /// `[…]` if optional, otherwise `<…>` or words joined by `|`.
     Group {
         text: &'static str,
         optional: bool,
@@ -43,8 +43,7 @@ fn read_choices(rest: &mut &'static str) -> (Vec<Vec<Part>>, bool) {
     let (mut choices, mut parts, mut repeats) = (Vec::new(), Vec::new(), false);
     loop {
         let start = rest.trim_start();
-        let length = start.find([' ', '[', ']', '<', '>', '|']).unwrap_or(start.len()).max(1);
-        let (token, after) = start.split_at_checked(length).unwrap_or_default();
+        let (token, after) = start.split_at(token_length(start));
         *rest = after;
         match token {
             "" | "]" | ">" => break,
@@ -55,12 +54,33 @@ fn read_choices(rest: &mut &'static str) -> (Vec<Vec<Part>>, bool) {
                 let text = &start[..start.len() - rest.len()];
                 parts.push(Part::Group { text, optional: token == "[", repeats, choices });
             }
-            _ if token.bytes().any(|byte| byte.is_ascii_lowercase()) => parts.push(Part::Value(token)),
-            _ => parts.push(Part::Keyword(token)),
+            _ if token.contains('|') => {
+                let choices = token.split('|').map(|text| vec![word(text)]).collect();
+                parts.push(Part::Group { text: token, optional: false, repeats: false, choices });
+            }
+            _ => parts.push(word(token)),
         }
     }
     choices.push(parts);
     (choices, repeats)
+}
+
+/// A `|` joins single words, as in `MIN|MAX` and `id|$`, except between a value and the keyword that starts
+/// another option, as in `EX seconds|PX milliseconds`.
+fn token_length(text: &str) -> usize {
+    let ends_token = |&(at, character): &(usize, char)| match character {
+        '|' => {
+            let starts_option =
+                text[at + 1..].starts_with(|c: char| c.is_ascii_uppercase() || "[<".contains(c));
+            at == 0 || starts_option && !text[..at].ends_with(|c: char| c.is_ascii_uppercase())
+        }
+        _ => " []<>".contains(character),
+    };
+    text.char_indices().find(ends_token).map_or(text.len(), |(at, _)| at.max(1))
+}
+
+fn word(text: &'static str) -> Part {
+    if text.bytes().any(|byte| byte.is_ascii_lowercase()) { Part::Value(text) } else { Part::Keyword(text) }
 }
 
 #[cfg(test)]

@@ -125,6 +125,7 @@ pub fn value(rng: &mut Rng, command: &Command, name: &str) -> &'static str {
         "type" => &["string", "list", "zset", "stream"],
         "group" => &["g1", "g1", "g2"],
         "consumer" => &["alice", "bob"],
+        "threshold" => &["0", "1", "2", "3", "2-1"],
         "protover" => &["2", "3"],
         "script" => SCRIPTS,
         "sha" => &[SHA, SHA, "ffffffffffffffffffffffffffffffffffffffff"],
@@ -132,7 +133,7 @@ pub fn value(rng: &mut Rng, command: &Command, name: &str) -> &'static str {
         "library-name" | "library" => &["lib"],
         "function-code" | "code" => LIBRARIES,
         "value" | "element" | "member" | "field" if rng.u8(..40) == 0 => &[LONG],
-        "value" | "element" | "member" | "field" | "pivot" | "message" | "arg" | "name" => TEXTS,
+        "value" | "element" | "member" | "field" | "pivot" | "message" | "arg" | "connection-name" => TEXTS,
         _ => COUNTS,
     };
     pool[rng.usize(..pool.len())]

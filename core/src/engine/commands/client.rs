@@ -23,11 +23,11 @@ pub(super) static COMMANDS: &[Command] = &[GROUP.container("client", &[
     GROUP.command("client|info", 2, OWN, |ctx, _| Ok(listing(ctx.engine, &[ctx.client])))
         .about("Describe this connection.", "描述当前连接。"),
     GROUP.command("client|list", -2, OTHERS, list)
-        .syntax("[TYPE <NORMAL|MASTER|REPLICA|PUBSUB>] [ID client-id [client-id ...]]")
+        .syntax("[TYPE NORMAL|MASTER|REPLICA|PUBSUB] [ID client-id [client-id ...]]")
         .about("Describe the connections.", "列出所有连接。"),
     GROUP.command("client|kill", -3, OTHERS, kill)
-        .syntax("[ID client-id] [TYPE <NORMAL|MASTER|REPLICA|PUBSUB>] [USER username] [ADDR ip:port] [LADDR ip:port] \
-                 [SKIPME <YES|NO>] [MAXAGE maxage]")
+        .syntax("[ID client-id] [TYPE NORMAL|MASTER|REPLICA|PUBSUB] [USER username] [ADDR ip:port] [LADDR ip:port] \
+                 [SKIPME YES|NO] [MAXAGE maxage]")
         .about("Close the connections that match.", "关闭符合条件的连接。"),
     GROUP.command("client|reply", 3, OWN, reply).syntax("ON|OFF|SKIP")
         .about("Turn this connection's replies on or off.", "开启或关闭当前连接的回复。"),
