@@ -63,5 +63,6 @@ export async function bootSite(
     )
   })
   element.textContent = ''
-  mount(element, host, { layout: 'site' })
+  // The app lasts as long as something refers to it.
+  Object.assign(element, { app: mount(element, host, { layout: 'site' }) })
 }

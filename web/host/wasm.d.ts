@@ -12,6 +12,7 @@ declare module 'wasm:page' {
     theme?: string
   }
 
+  /** Keep a reference: once this is garbage-collected, the app is removed. */
   export class Mounted {
     /** Draws another app on this one's engine. */
     mountSharing(element: HTMLElement, options: Options): Mounted
