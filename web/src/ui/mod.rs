@@ -62,7 +62,7 @@ pub(crate) fn select(
     choose: Box<dyn Fn(usize)>,
 ) -> AnyView {
     let option = |(index, label): (usize, String)| {
-        view! { <option selected=index == selected>{label}</option> }.into_any()
+        view! { <option prop:selected=index == selected>{label}</option> }.into_any()
     };
     let change = move |event: web_sys::Event| {
         choose(event_target::<web_sys::HtmlSelectElement>(&event).selected_index().max(0) as usize);

@@ -35,7 +35,7 @@ pub(super) fn Clients() -> impl IntoView {
     view! {
         <section class="clients" aria-label=t!("Clients", "客户端") hidden=move || total.get() == 0>
             {pager}
-            <div class="client-grid" class:compact=is_compact class:three=move || total.get() == 3>
+            <div class="client-grid" class:compact=is_compact>
                 {indexed(Memo::new(move |_| first()..total.get().min(first() + PAGE)), std::sync::Arc::new(card))}
             </div>
             {move || scripts()}
@@ -87,7 +87,8 @@ fn card(index: u32) -> AnyView {
         <div
             class=["client card ", &actor_class(Actor::Client(index))].concat()
             class:unfolded=move || unfolded.get()
-            class:ended=move || flag(|client| matches!(client.state, ClientState::Done | ClientState::Crashed))
+            class:folded=move || !unfolded.get()
+            class:waiting=move || flag(has_wait)
             role="group"
             aria-label=move || name.get()
         >
@@ -149,6 +150,10 @@ fn code(program: Memo<u32>, line: Memo<u32>) -> AnyView {
     .into_any()
 }
 
+fn has_wait(client: &Client) -> bool {
+    !client.detail.en.is_empty() || client.until.is_some()
+}
+
 /// What it waits for, its locals, and what it has printed.
 fn details(client: &Client) -> AnyView {
     let session = use_session();
@@ -159,7 +164,6 @@ fn details(client: &Client) -> AnyView {
         ClientState::Subscribed => tf!("listening to {detail}", "正在收听 {detail}"),
         _ => detail,
     };
-    let has_wait = !waits_for.is_empty() || client.until.is_some();
     let separator = if waits_for.is_empty() { "" } else { " · " };
     let until = client.until;
     let time_left = move || {
@@ -176,7 +180,7 @@ fn details(client: &Client) -> AnyView {
     let class = if client.state == ClientState::Failed { "client-wait callout bad" } else { "client-wait" };
     view! {
         <div class="client-details">
-            <p class=class hidden=!has_wait>{waits_for}{time_left}</p>
+            <p class=class hidden=!has_wait(client) title=waits_for.clone()>{waits_for.clone()}{time_left}</p>
             {boxed("row client-locals", locals)}
             <pre class="client-printed" hidden=client.printed.is_empty()>{printed}</pre>
         </div>

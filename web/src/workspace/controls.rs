@@ -1,11 +1,11 @@
 //! Stepping, playing, scrubbing and the clock.
 
 use leptos::prelude::*;
-use redstep_protocol::{Branch, Request, Status};
+use redstep_protocol::{Request, Status};
 
 use crate::app::use_session;
 use crate::session::{Answer, Session};
-use crate::ui::format::{clock, count, duration};
+use crate::ui::format::{clock, count};
 use crate::ui::{actor_name, button, select};
 
 /// Each speed's label, and its milliseconds between steps.
@@ -50,7 +50,7 @@ pub(super) fn Controls() -> impl IntoView {
                     .tip(t!("Jump to the next sleep, timeout or expiry", "跳到下一次休眠结束、超时或过期"))
                     .view()}
             </div>
-            <Situation />
+            <p class="remark">{move || busy_remark()}</p>
         </section>
     }
 }
@@ -105,7 +105,7 @@ fn Scrubber() -> impl IntoView {
             />
             <span class="readout mono">
                 <span class="readout-step">{place}</span>
-                " · "
+                <span class="readout-separator">" · "</span>
                 <span class="readout-clock">{move || clock(session.now.get())}</span>
             </span>
         </div>
@@ -120,53 +120,13 @@ fn seek(session: Session, wanted: RwSignal<Option<u32>>) {
     });
 }
 
-/// What the learner should know before the next click: a busy server, being in the past, other branches.
-#[component]
-fn Situation() -> impl IntoView {
-    let session = use_session();
-    let remark = move || {
-        let status = session.status.read();
-        if let Some(actor) = status.busy {
-            let name = actor_name(actor);
-            let wait = status.next_timer.map_or(String::new(), |at| {
-                tf!(" The next timer is in {}.", "下一个定时在 {}后。", duration(at - status.now))
-            });
-            tf!("Redis is busy with a script from {name}.{wait}", "Redis 正忙于执行 {name} 的脚本。{wait}")
-        } else if status.position < status.length {
-            t!(
-                "You are in the past. Acting differently starts a new branch.",
-                "你正在回看过去。换一种操作会开出新的分支。"
-            )
-            .to_owned()
-        } else {
-            String::new()
-        }
-    };
-    let branches = Memo::new(move |_| session.status.read().branches.clone());
-    let restore = move |(index, branch): (u32, Branch)| {
-        let Branch { fork, length } = branch;
-        let label = match fork {
-            0 => tf!("↩ steps 1–{length}", "↩ 第 1–{length} 步"),
-            _ => tf!("↩ steps {}–{length}", "↩ 第 {}–{length} 步", fork + 1),
-        };
-        button(label, move || session.act(Request::RestoreBranch(index)))
-            .class("button small")
-            .tip(t!("Restore this abandoned branch", "恢复这条被放弃的分支"))
-            .view()
-    };
-    let branch_buttons = move || {
-        let buttons: Vec<AnyView> = (0..).zip(branches.get()).map(restore).collect();
-        let is_empty = buttons.is_empty();
-        view! {
-            <div class="row branches" hidden=is_empty>
-                <span class="muted">{t!("Other branches:", "其他分支：")}</span>
-                {buttons}
-            </div>
-        }
-        .into_any()
-    };
-    view! {
-        <p class="remark muted">{remark}</p>
-        {branch_buttons}
-    }
+/// Why nothing answers while a script runs for ever.
+fn busy_remark() -> String {
+    use_session().status.read().busy.map_or(String::new(), |actor| {
+        let name = actor_name(actor);
+        tf!(
+            "Redis is busy with a script from {name}. Everyone else waits, and after a while gets BUSY.",
+            "Redis 正忙于执行 {name} 的脚本。其他客户端只能等待，稍后会收到 BUSY。",
+        )
+    })
 }

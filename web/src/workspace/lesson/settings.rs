@@ -6,8 +6,10 @@ use redstep_protocol::{Parameter, Part, Request};
 use crate::app::{Layout, use_app, use_session};
 use crate::i18n::say;
 use crate::session::Answer;
-use crate::ui::{button, heading, modal};
+use crate::ui::{button, modal};
 use crate::workspace::compare::compare;
+
+const STACKED_BELOW_PX: f64 = 700.0;
 
 #[component]
 pub(super) fn Settings() -> impl IntoView {
@@ -51,13 +53,15 @@ pub(super) fn Settings() -> impl IntoView {
         }
         buttons.into_iter().map(|button| button.class("button small").view()).collect::<Vec<_>>().into_any()
     };
+    // Where the panes are stacked, the run should follow its narration closely.
+    let width = window().inner_width().ok().and_then(|width| width.as_f64()).unwrap_or_default();
     view! {
-        <div class="lesson-part stack">
-            {heading(t!("Experiment", "动手试试"))}
+        <details class="lesson-part settings" open={app.layout == Layout::Site && width >= STACKED_BELOW_PX}>
+            <summary class="eyebrow">{t!("Experiment", "动手试试")}</summary>
             <div class="parameters">{fields}</div>
             <div class="row">{actions}</div>
-            {modal(comparing, "dialog wide", t!("One schedule, two variants", "同一顺序，两个版本"), compare)}
-        </div>
+        </details>
+        {modal(comparing, "dialog wide", t!("One schedule, two variants", "同一顺序，两个版本"), compare)}
     }
 }
 

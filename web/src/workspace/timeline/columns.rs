@@ -11,6 +11,9 @@ const MARGIN: u32 = 1;
 /// Wider than a lane, as every arrow's label crosses it.
 const TO_REDIS: u32 = 4;
 
+/// With more lanes than this, their names stand on two levels so that they do not collide.
+const ROOMY_LANES: usize = 4;
+
 #[derive(PartialEq)]
 pub(super) struct Columns {
     lanes: Vec<(Actor, String)>,
@@ -50,7 +53,8 @@ impl Columns {
     pub(super) fn heads(&self) -> AnyView {
         let heads = self
             .each(|class, x, name| placed(["lane-head ", class].concat(), x, x, name.to_owned().into_any()));
-        view! { <div class="diagram-heads"><div class="track">{heads}</div></div> }.into_any()
+        let class = if self.lanes.len() > ROOMY_LANES { "diagram-heads staggered" } else { "diagram-heads" };
+        view! { <div class=class><div class="track">{heads}</div></div> }.into_any()
     }
 
     pub(super) fn lifelines(&self) -> AnyView {

@@ -1,5 +1,6 @@
 //! The run as a sequence diagram. Only the rows near the viewport are asked for and drawn.
 
+mod branches;
 mod columns;
 mod row;
 
@@ -13,6 +14,7 @@ use super::controls::real_time_button;
 use crate::app::use_session;
 use crate::i18n::say;
 use crate::ui::{actor_name, heading, indexed, on_resize};
+use branches::Branches;
 use columns::Columns;
 
 /// The window moves in strides of this many rows, and reaches a stride beyond the viewport on each side.
@@ -68,7 +70,7 @@ pub(super) fn Timeline() -> impl IntoView {
         <section class="timeline card">
             <div class="row timeline-title">
                 {heading(t!("Timeline", "时间线"))}
-                <span class="spacer"></span>
+                <Branches />
                 {real_time_button()}
             </div>
             <div
