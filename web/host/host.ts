@@ -24,6 +24,8 @@ export interface Sources {
   /** The compiled engine. Asked for once, unless that fails. */
   engine(): Promise<WebAssembly.Module>
   newWorker(): Worker | Promise<Worker>
+  /** The module `editor.js`. Asked for each time that the editor opens. */
+  loadEditor(): Promise<unknown>
   /** The address that a link's fragment is added to. */
   siteAddress(): string
 }

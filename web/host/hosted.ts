@@ -16,6 +16,7 @@ export async function fetchModule(url: URL): Promise<WebAssembly.Module> {
 export function hostedSources(base: string | URL): Sources {
   const at = (path: string): URL => new URL(path, base)
   const lessons = once(async () => (await (await fetchOk(at('lessons/index.json'))).json()) as LessonEntry[])
+  let editorAttempts = 0
   return {
     lessons,
     // Only listed lessons are fetched, so a name in a stranger's link cannot steer a request.
@@ -25,6 +26,8 @@ export function hostedSources(base: string | URL): Sources {
     },
     engine: () => fetchModule(at('worker.wasm')),
     newWorker: () => new Worker(at('worker.js')),
+    // Browsers remember a failed import, so another try needs another address.
+    loadEditor: once(() => import(at(editorAttempts++ ? `editor.js?try=${editorAttempts}` : 'editor.js').href)),
     siteAddress: () => location.href.replace(/#.*/s, ''),
   }
 }

@@ -6,6 +6,7 @@ use redstep_protocol::Part;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use crate::dock::ConsoleTabs;
 use crate::host::Entry;
 use crate::i18n::Language;
 use crate::session::Session;
@@ -25,6 +26,7 @@ pub(crate) struct App {
     pub(crate) course: RwSignal<Result<Vec<Entry>, String>>,
     /// The code that the editor shows; `None` while it is closed.
     pub(crate) editing: RwSignal<Option<Part>>,
+    pub(crate) consoles: ConsoleTabs,
     /// The guide's pages whose question has been answered, each with the choice made.
     pub(crate) answers: RwSignal<Vec<(u32, u32)>>,
     pub(crate) hints_shown: RwSignal<u32>,
@@ -93,6 +95,7 @@ impl App {
             large: RwSignal::new(preference("text").as_deref() == Some("large")),
             course: RwSignal::new(Ok(Vec::new())),
             editing: RwSignal::new(None),
+            consoles: ConsoleTabs::new(layout == Layout::Site),
             answers: RwSignal::default(),
             hints_shown: RwSignal::default(),
             race_began_at: RwSignal::default(),
@@ -105,6 +108,7 @@ impl App {
     /// Drops what belonged to the run that was open.
     pub(crate) fn forget_run(self) {
         self.editing.set(None);
+        self.consoles.reset();
         self.answers.set(Vec::new());
         self.hints_shown.set(0);
         self.race_began_at.set(None);

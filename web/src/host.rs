@@ -17,6 +17,8 @@ extern "C" {
     fn lesson_text_promise(this: &Host, name: &str) -> Promise;
     #[wasm_bindgen(method, js_name = copy)]
     fn copy_promise(this: &Host, text: &str) -> Promise;
+    #[wasm_bindgen(method, js_name = loadEditor)]
+    pub(crate) fn load_editor(this: &Host) -> Promise;
     #[wasm_bindgen(method, js_name = startWorker)]
     pub(crate) fn start_worker(
         this: &Host,

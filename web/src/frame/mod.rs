@@ -8,7 +8,7 @@ mod site;
 use leptos::prelude::*;
 
 use crate::app::{Layout, use_app, use_session};
-use crate::dock::Consoles;
+use crate::dock::consoles;
 use crate::route::HOME_ADDRESS;
 use crate::session::Phase;
 use crate::ui::{button, problem_list};
@@ -31,7 +31,7 @@ pub(crate) fn Frame() -> impl IntoView {
         untrack(|| match route {
             Some(route) => site::site(route),
             None if app.layout == Layout::Console => view! {
-                <div class="terminal">{when_open(|| Consoles().into_any())}</div>
+                <div class="terminal">{when_open(consoles)}</div>
                 <Notices />
             }
             .into_any(),

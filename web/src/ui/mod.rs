@@ -2,10 +2,12 @@
 
 mod button;
 pub(crate) mod format;
+pub(crate) mod html;
 pub(crate) mod lua;
 pub(crate) mod markdown;
 mod modal;
 mod resize;
+pub(crate) mod scroller;
 
 use std::ops::Range;
 use std::sync::Arc;

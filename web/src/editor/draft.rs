@@ -1,0 +1,218 @@
+//! The code as the user has it. It goes to the worker after each pause in typing, so there is nothing to save.
+
+use gloo_timers::callback::Timeout;
+use leptos::prelude::*;
+use redstep_protocol::{
+    ClientState, Mistake, Model, Part, Problem, Program, Property, Request, Script, Text,
+};
+
+use crate::app::{App, use_app};
+use crate::session::Answer;
+
+const PAUSE_MS: u32 = 700;
+
+#[derive(Clone, Copy)]
+pub(super) struct Draft {
+    app: App,
+    pub(super) model: RwSignal<Model>,
+    /// The code before a part was removed or the edits were discarded.
+    pub(super) before_loss: RwSignal<Model>,
+    pub(super) can_undo: RwSignal<bool>,
+    /// Why the worker would not take the last edit.
+    pub(super) refusal: RwSignal<Vec<Problem>>,
+    /// The worker's code after our last edit. Any other has come from elsewhere, and replaces the draft.
+    echo: RwSignal<Model>,
+    is_unsent: RwSignal<bool>,
+    unanswered: RwSignal<u32>,
+    pause: StoredValue<Option<Timeout>, LocalStorage>,
+}
+
+impl Draft {
+    pub(super) fn new() -> Self {
+        let app = use_app();
+        let model = || RwSignal::new(app.session.model.get_untracked());
+        let draft = Self {
+            app,
+            model: model(),
+            before_loss: model(),
+            can_undo: RwSignal::default(),
+            refusal: RwSignal::default(),
+            echo: model(),
+            is_unsent: RwSignal::default(),
+            unanswered: RwSignal::default(),
+            pause: StoredValue::new_local(None),
+        };
+        Effect::new(move || {
+            let model = app.session.model.get();
+            if draft.is_settled() && model != *draft.echo.read_untracked() {
+                draft.echo.set(model.clone());
+                draft.model.set(model);
+                draft.refusal.set(Vec::new());
+            }
+        });
+        draft
+    }
+
+    /// Whether the worker has seen the code as it now is.
+    pub(super) fn is_settled(self) -> bool {
+        !self.is_unsent.get() && self.unanswered.get() == 0
+    }
+
+    /// The part on show: the one asked for, if it exists.
+    pub(super) fn part(self) -> Part {
+        let model = self.model.read();
+        match self.app.editing.get() {
+            Some(part @ Part::Script(index)) if (index as usize) < model.scripts.len() => part,
+            Some(part @ Part::Program(index)) if (index as usize) < model.programs.len() => part,
+            Some(part @ Part::Property(index)) if (index as usize) < model.properties.len() => part,
+            _ => Part::Setup,
+        }
+    }
+
+    pub(super) fn source(self) -> String {
+        let model = self.model.read();
+        match self.part() {
+            Part::Setup => &model.setup,
+            Part::Script(index) => &model.scripts[index as usize].source,
+            Part::Program(index) => &model.programs[index as usize].source,
+            Part::Property(index) => &model.properties[index as usize].source,
+        }
+        .clone()
+    }
+
+    pub(super) fn set_source(self, text: String) {
+        self.change(&|model, part| {
+            match part {
+                Part::Setup => &mut model.setup,
+                Part::Script(index) => &mut model.scripts[index as usize].source,
+                Part::Program(index) => &mut model.programs[index as usize].source,
+                Part::Property(index) => &mut model.properties[index as usize].source,
+            }
+            .clone_from(&text);
+        });
+    }
+
+    /// Mistakes in the code, then the errors that it has raised in the run.
+    pub(super) fn errors(self) -> Vec<Mistake> {
+        let session = self.app.session;
+        let mut errors = session.mistakes.get();
+        for client in session.clients.read().rows.iter().filter(|client| client.state == ClientState::Failed)
+        {
+            let problem = Problem { message: client.detail.clone(), line: client.line, column: 0 };
+            let error = Mistake { part: Part::Program(client.program), problem };
+            if !errors.contains(&error) {
+                errors.push(error);
+            }
+        }
+        for (index, property) in (0..).zip(session.properties.read().iter()) {
+            let error = property.error.clone();
+            errors.extend(error.map(|error| Mistake { part: Part::Property(index), problem: error.into() }));
+        }
+        errors
+    }
+
+    /// `edit` is given the part on show.
+    pub(super) fn change(self, edit: &dyn Fn(&mut Model, Part)) {
+        let part = self.part();
+        edit(&mut self.model.write(), part);
+        self.can_undo.set(false);
+        self.is_unsent.set(true);
+        self.pause.set_value(Some(Timeout::new(PAUSE_MS, move || self.send())));
+    }
+
+    /// Sends any change now.
+    pub(super) fn send(self) {
+        if self.is_unsent.try_get() != Some(true) {
+            return;
+        }
+        let session = self.app.session;
+        self.is_unsent.set(false);
+        *self.unanswered.write() += 1;
+        session.playing.set(false);
+        session.ask(Request::Edit(self.model.get()), move |answer| {
+            let problems = if let Answer::Refused(problems) = answer { problems } else { Vec::new() };
+            match self.unanswered.try_get() {
+                Some(unanswered) => {
+                    self.unanswered.set(unanswered - 1);
+                    self.echo.set(session.model.get());
+                    self.refusal.set(problems);
+                }
+                None if problems.is_empty() => {}
+                None => session.report(problems),
+            }
+        });
+    }
+
+    /// Adds a part of the same kind as `like`, with code to start from, and shows it.
+    pub(super) fn add(self, like: Part) {
+        self.change(&|model, _| {
+            let added = match like {
+                Part::Setup => Part::Setup,
+                Part::Script(_) => {
+                    let name = unused("script", &|name| model.scripts.iter().any(|other| other.name == name));
+                    model.scripts.push(Script { name, source: NEW_SCRIPT.to_owned() });
+                    Part::Script(model.scripts.len() as u32 - 1)
+                }
+                Part::Program(_) => {
+                    let stem = t!("Client", "客户端");
+                    let name = unused(stem, &|name| model.programs.iter().any(|other| other.name == name));
+                    model.programs.push(Program {
+                        name,
+                        source: NEW_PROGRAM.to_owned(),
+                        count: 1,
+                        daemon: false,
+                    });
+                    Part::Program(model.programs.len() as u32 - 1)
+                }
+                Part::Property(_) => {
+                    let stem = t!("Property", "性质");
+                    let name =
+                        unused(stem, &|name| model.properties.iter().any(|other| other.name.en == name));
+                    let source = NEW_PROPERTY.to_owned();
+                    model.properties.push(Property { name: Text::same(&name), source, finally: false });
+                    Part::Property(model.properties.len() as u32 - 1)
+                }
+            };
+            self.app.editing.set(Some(added));
+        });
+        self.send();
+    }
+
+    pub(super) fn remove(self) {
+        self.before_loss.set(self.model.get());
+        self.change(&|model, part| match part {
+            Part::Setup => {}
+            Part::Script(index) => _ = model.scripts.remove(index as usize),
+            Part::Program(index) => _ = model.programs.remove(index as usize),
+            Part::Property(index) => _ = model.properties.remove(index as usize),
+        });
+        self.send();
+        self.can_undo.set(true);
+    }
+
+    pub(super) fn revert(self) {
+        self.send();
+        self.before_loss.set(self.model.get());
+        self.can_undo.set(true);
+        let session = self.app.session;
+        session.ask(Request::Revert, move |_| {
+            self.model.set(session.model.get());
+            self.refusal.set(Vec::new());
+        });
+    }
+
+    pub(super) fn undo(self) {
+        self.change(&|model, _| *model = self.before_loss.get());
+        self.send();
+    }
+}
+
+const NEW_SCRIPT: &str = "return redis.call(\"INCR\", KEYS[1])\n";
+const NEW_PROGRAM: &str =
+    "local n = tonumber(client:get(\"counter\") or 0)\nclient:set(\"counter\", n + 1)\n";
+const NEW_PROPERTY: &str = "return tonumber(redis.call(\"GET\", \"counter\") or 0) >= 0\n";
+
+/// `stem` with the first number after it that is not taken.
+fn unused(stem: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
+    (1..u32::MAX).map(|number| format!("{stem}{number}")).find(|name| !is_taken(name)).unwrap_or_default()
+}
