@@ -9,6 +9,7 @@ pub mod console;
 mod engine;
 mod limits;
 mod lua;
+mod words;
 
 pub use bytes::Bytes;
 pub use engine::{ClientId, Engine, Event, LimitError, Reply, table};

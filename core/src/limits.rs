@@ -47,3 +47,13 @@ pub(crate) const PASTE_COMMANDS: usize = 20_000;
 pub(crate) const LUA_PATTERN_BYTES: usize = 64 * 1024;
 /// Levels of nesting that `cjson` and `cmsgpack` go through.
 pub(crate) const LUA_DATA_NESTING: u32 = 1000;
+/// Levels of nesting in a script's result.
+pub(crate) const SCRIPT_REPLY_NESTING: u32 = 200;
+/// Bytes of source in the script cache, and again in function libraries.
+pub(crate) const SCRIPT_BYTES: u64 = 32 * MB;
+/// Lines in the recording of one script.
+#[cfg(feature = "simulation")]
+pub(crate) const RECORDED_STEPS: usize = 10_000;
+/// Bytes of variables, replies and snapshots in that recording.
+#[cfg(feature = "simulation")]
+pub(crate) const RECORDED_BYTES: u64 = 32 * MB;

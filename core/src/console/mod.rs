@@ -11,9 +11,9 @@ mod readable;
 #[cfg(test)]
 mod reference;
 mod request;
-mod split;
 pub mod syntax;
 
+pub use crate::words::{SplitError, is_unfinished, split_line};
 pub use assist::{complete, hint};
 pub use explain::explain;
 pub use input::{Input, interpret};
@@ -21,7 +21,6 @@ pub use paste::{Entry, split_paste};
 pub use print::{format_answer, format_command, format_reply, print_answer};
 pub use readable::readable;
 pub use request::{ProtocolError, RequestParser};
-pub use split::{SplitError, is_unfinished, split_line};
 
 /// Something that Redstep itself says, in English and Simplified Chinese.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! The commands in whatever was pasted: plain lines, a terminal's transcript, or a MONITOR log.
 
 use super::input::is_redis_cli;
-use super::split::command_end;
 use super::{Note, SplitError, format_command, note, split_line};
 use crate::engine::table;
 use crate::limits::{PASTE_BYTES, PASTE_COMMANDS};
+use crate::words::command_end;
 
 /// One command of a paste.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -15,7 +15,10 @@ pub(crate) struct Stats {
     /// Redis's `rdb_changes_since_last_save`, which CONFIG RESETSTAT keeps.
     pub changes: u64,
     pub expired_keys: u64,
+    pub evicted_scripts: u64,
     pub errors: u64,
+    /// The running script is about to pass on the error of a command, which counts only once.
+    pub next_error_is_counted: bool,
     pub errors_by_code: SortedMap<Bytes, u64>,
     /// By the command's address, the cheapest key; `commands` sorts them by name.
     commands: SortedMap<usize, CommandStats>,
@@ -45,9 +48,12 @@ impl Stats {
     pub fn count_call(&mut self, command: &'static Command, reply: &Reply) {
         self.calls += 1;
         self.update(command, |stats| stats.calls += 1);
+        let is_counted = std::mem::take(&mut self.next_error_is_counted);
         if let Reply::Error(text) = reply {
             self.update(command, |stats| stats.failed += 1);
-            self.count_error(text);
+            if !is_counted {
+                self.count_error(text);
+            }
         }
     }
 

@@ -14,13 +14,6 @@ impl Buffer {
         Self { stack, start: stack.host().scratch.borrow().len() }
     }
 
-    /// Pushes `parts` as one string.
-    pub(super) fn join(stack: Stack, parts: &[&[u8]]) {
-        let buffer = Self::new(stack);
-        parts.iter().for_each(|part| buffer.add(part));
-        buffer.finish();
-    }
-
     pub(super) fn len(self) -> usize {
         self.stack.host().scratch.borrow().len() - self.start
     }
@@ -77,6 +70,15 @@ impl Buffer {
         }
         drop(scratch);
         self.stack.stop(Stop::Memory)
+    }
+}
+
+impl Stack {
+    /// Pushes `parts` as one string.
+    pub(crate) fn push_joined(self, parts: &[&[u8]]) {
+        let buffer = Buffer::new(self);
+        parts.iter().for_each(|part| buffer.add(part));
+        buffer.finish();
     }
 }
 

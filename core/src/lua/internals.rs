@@ -120,6 +120,16 @@ pub(super) fn empty_slots(stack: Stack, table: i32) -> impl Iterator<Item = bool
 }
 
 impl Stack {
+    /// How many calls are in progress on this thread.
+    #[cfg(feature = "simulation")]
+    pub(crate) fn call_depth(self) -> u32 {
+        // SAFETY: both point into the thread's array of calls.
+        unsafe {
+            let thread = &*self.raw().cast::<Thread>();
+            thread.call.offset_from(thread.first_call) as u32
+        }
+    }
+
     /// How many slots a walk over the table passes, empty ones included.
     pub(crate) fn capacity(self, table: i32) -> u64 {
         empty_slots(self, table).size_hint().0 as u64

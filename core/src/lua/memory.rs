@@ -89,7 +89,8 @@ pub(super) unsafe extern "C" fn allocate(
             return ptr::null_mut();
         }
         let is_large = new_size > SMALL_BLOCK && new_size > old_size;
-        let moved = if is_large && new_size > memory.limit.saturating_sub(others) {
+        let moved = if is_large && meter.current().is_some() && new_size > memory.limit.saturating_sub(others)
+        {
             ptr::null_mut()
         } else if block.is_null() {
             alloc::alloc(layout(new_size))

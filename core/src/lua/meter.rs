@@ -95,7 +95,7 @@ impl Meter {
         self.rearm(to);
     }
 
-    /// The thread to give back to `restore` after a resume.
+    /// The thread that is running, if work is being metered.
     pub(super) fn current(&self) -> Option<Stack> {
         self.current.get()
     }

@@ -97,6 +97,28 @@ impl Vm {
         stop.map_or(Ok(result), Err)
     }
 
+    /// Does `work` on an empty stack, where it may raise errors, within `budget`.
+    pub(crate) fn protected(&self, budget: u64, mut work: &mut dyn FnMut(Stack)) -> Result<(), Stop> {
+        unsafe extern "C-unwind" fn enter(state: *mut ffi::lua_State) -> i32 {
+            // SAFETY: the one argument is the pointer given below, to a closure that outlives the call.
+            let (stack, work) = unsafe {
+                (Stack::new(state), &mut *ffi::lua_touserdata(state, 1).cast::<&mut dyn FnMut(Stack)>())
+            };
+            stack.set_top(0);
+            work(stack);
+            0
+        }
+
+        // SAFETY: see `enter`.
+        let status = self.metered(budget, || unsafe {
+            let status = ffi::lua_cpcall(self.main.raw(), enter, (&raw mut work).cast());
+            self.main.set_top(0);
+            status
+        })?;
+        // Scripts run in protected calls of their own, so only a full stack gets this far.
+        if status == 0 { Ok(()) } else { Err(Stop::Memory) }
+    }
+
     /// The line at which the last `metered` work was stopped.
     pub(crate) fn stopped_line(&self) -> Option<u32> {
         self.host.meter.stopped_line()

@@ -15,7 +15,6 @@ use std::{mem, ptr, slice};
 use mlua::ffi;
 
 use super::Host;
-use super::buffer::Buffer;
 use super::number::{NumberText, to_long};
 
 /// The stack of one Lua thread.
@@ -341,7 +340,7 @@ impl Stack {
     }
 
     pub(crate) fn bad_argument(self, argument: i32, problem: &[&[u8]]) -> ! {
-        Buffer::join(self, problem);
+        self.push_joined(problem);
         unsafe { ffi::luaL_argerror(self.0, argument, ffi::lua_tostring(self.0, -1)) };
         unreachable!()
     }
@@ -372,7 +371,7 @@ impl Stack {
 
     /// Raises the joined `message`, after the position of the calling Lua code.
     pub(crate) fn fail(self, message: &[&[u8]]) -> ! {
-        Buffer::join(self, message);
+        self.push_joined(message);
         self.raise_from_caller()
     }
 

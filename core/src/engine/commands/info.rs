@@ -106,11 +106,15 @@ fn clients(engine: &Engine, report: &mut Report) {
 }
 
 fn memory(engine: &Engine, report: &mut Report) {
+    let [scripts, functions, libraries] = engine.scripts.counts();
     let hundredths = engine.used_memory() * 100 / (1 << 20);
     report.numbers(&[("used_memory", engine.used_memory())]);
     report.line(&format!("used_memory_human:{}.{:02}M", hundredths / 100, hundredths % 100));
     report.numbers(&[
         ("used_memory_dataset", engine.data_bytes()),
+        ("number_of_cached_scripts", scripts),
+        ("number_of_functions", functions),
+        ("number_of_libraries", libraries),
         ("maxmemory", engine.config.settings().maxmemory as u64),
     ]);
     report.line(&format!("maxmemory_policy:{}", engine.config.named("maxmemory-policy")));
@@ -130,6 +134,7 @@ fn stats(engine: &Engine, report: &mut Report) {
         ("total_commands_processed", engine.stats.calls),
         ("expired_keys", engine.stats.expired_keys),
         ("evicted_keys", 0),
+        ("evicted_scripts", engine.stats.evicted_scripts),
         ("pubsub_channels", names(Topic::Channel)),
         ("pubsub_patterns", names(Topic::Pattern)),
         ("pubsubshard_channels", names(Topic::Shard)),

@@ -1,9 +1,70 @@
-//! Server-side Lua.
+//! Server-side Lua: EVAL, FUNCTION and what scripts see of the server.
 
-use super::table::Command;
+mod api;
+mod cache;
+mod commands;
+mod convert;
+mod dump;
+mod eval;
+mod functions;
+mod library;
+#[cfg(feature = "simulation")]
+pub(crate) mod recording;
+mod run;
+mod runtime;
+mod shebang;
+#[cfg(test)]
+mod tests;
+mod upvalues;
+
+use std::cell::OnceCell;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+pub(crate) use commands::COMMANDS;
+
+use super::Engine;
+use crate::lua::{Carried, JsonSettings};
+use runtime::Runtime;
 
 /// What outlasts a script. It is part of the engine's state, so it must clone cheaply.
 #[derive(Clone, Default)]
-pub(crate) struct Scripts;
+pub(crate) struct Scripts {
+    /// Made on first use, and shared by all clones: it holds nothing that a script can change.
+    runtime: Rc<OnceCell<Rc<Runtime>>>,
+    cache: cache::Cache,
+    libraries: Rc<Vec<library::Loaded>>,
+    /// The generator that all scripts share, and the `cjson` settings of EVAL.
+    carried: Carried,
+    /// Redis runs functions in an interpreter of their own, with its own `cjson`.
+    function_json: JsonSettings,
+    #[cfg(feature = "simulation")]
+    recordings: Option<Vec<recording::Recording>>,
+}
 
-pub(crate) static COMMANDS: &[Command] = &[];
+impl Scripts {
+    /// INFO's counts of cached scripts, functions and libraries.
+    pub(crate) fn counts(&self) -> [u64; 3] {
+        let functions = self.libraries.iter().map(|loaded| loaded.library.functions.len()).sum();
+        [self.cache.len(), functions, self.libraries.len()].map(|count| count as u64)
+    }
+}
+
+/// Covers all that later commands can see, except the upvalues of libraries.
+impl Hash for Scripts {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.cache, self.carried, self.function_json, self.libraries.len()).hash(state);
+        self.libraries.iter().for_each(|loaded| loaded.library.code.hash(state));
+    }
+}
+
+impl Engine {
+    /// Whether a function has changed the upvalues of its library, which no hash of the engine covers.
+    pub(crate) fn has_stateful_library(&self) -> bool {
+        self.scripts.libraries.iter().any(|loaded| loaded.upvalues.have_changed())
+    }
+
+    fn lua_runtime(&self) -> Rc<Runtime> {
+        self.scripts.runtime.get_or_init(|| Rc::new(Runtime::new(self.limits.lua_bytes))).clone()
+    }
+}

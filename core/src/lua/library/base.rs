@@ -138,7 +138,7 @@ impl Stack {
             Kind::Pointer => self.push_bytes(b"userdata: (nil)"),
             Kind::Table | Kind::Function | Kind::Userdata | Kind::Thread => {
                 let address = NumberText::<32>::long(self, b"%012llx\0", serial_number(self, index));
-                Buffer::join(self, &[self.type_name(index).as_bytes(), b": 0x", &address]);
+                self.push_joined(&[self.type_name(index).as_bytes(), b": 0x", &address]);
             }
         }
     }

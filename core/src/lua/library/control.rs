@@ -98,7 +98,7 @@ fn run(stack: Stack, thread: Stack, arguments: i32) -> bool {
     };
     if let Some(state) = refusal {
         stack.pop(arguments);
-        Buffer::join(stack, &[b"cannot resume ", state, b" coroutine"]);
+        stack.push_joined(&[b"cannot resume ", state, b" coroutine"]);
         return false;
     }
     if !thread.reserve(arguments) {

@@ -45,7 +45,7 @@ pub fn is_unfinished(line: &str) -> bool {
 }
 
 /// The offset of the first line break outside quotes, or else the end of `text`.
-pub(super) fn command_end(text: &[u8]) -> Result<usize, SplitError> {
+pub(crate) fn command_end(text: &[u8]) -> Result<usize, SplitError> {
     let mut at = 0;
     loop {
         match text.get(at) {
