@@ -47,7 +47,7 @@ impl Buffer {
 
     /// Pushes the string.
     pub(super) fn finish(self) {
-        let bytes: *const [u8] = &self.stack.host().scratch.borrow()[self.start..];
+        let bytes = std::ptr::from_ref(&self.stack.host().scratch.borrow()[self.start..]);
         // SAFETY: pushing leaves the scratch space alone. It may raise, so no borrow is held.
         self.stack.push_bytes(unsafe { &*bytes });
         self.discard();
