@@ -183,8 +183,6 @@ fn call_protected(stack: Stack, runtime: &Runtime, program: &Program) {
     stack.charge(0);
     let run = Run::of(stack);
     if succeeded {
-        // `load` catches errors without hiding them from the handler.
-        run.failure = None;
         convert::take_result(stack, run);
     } else if stack.kind(-1) != Kind::Nil {
         let words = [&**program.name, stack.bytes(-1).unwrap_or_default()];
