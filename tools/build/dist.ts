@@ -10,7 +10,7 @@ import { reportSizes } from './sizes.ts'
 
 const { values } = parseArgs({ options: { check: { type: 'boolean' } } })
 
-await buildSite('release')
+copyFileSync(join(await buildSite('release'), 'redstep.html'), join(DIST, 'redstep.html'))
 await buildPackage('release')
 
 progress('Compiling the redstep program')

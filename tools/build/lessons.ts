@@ -3,19 +3,23 @@ import { basename, join } from 'node:path'
 import { parse } from 'smol-toml'
 import { ROOT } from '../paths.ts'
 
-/** The course as the site serves it: every lesson file, and the index that the home page lists. */
-export function lessonFiles(): Record<string, string> {
-  const lessons = globSync(join(ROOT, 'lessons/*.toml'))
-    .sort()
-    .map(path => ({ name: basename(path, '.toml'), text: readFileSync(path, 'utf8') }))
-  const index = lessons
-    .map(({ name, text }) => {
+/** The course in order: each lesson's file, and what the home page lists. */
+export function readLessons() {
+  const paths = globSync(join(ROOT, 'lessons/*.toml')).sort()
+  return paths
+    .map(path => {
+      const text = readFileSync(path, 'utf8')
       const { order, title, summary, topic } = parse(text)
-      return { name, order: Number(order ?? lessons.length), title, summary, topic }
+      return { name: basename(path, '.toml'), order: Number(order ?? paths.length), title, summary, topic, text }
     })
     .sort((a, b) => a.order - b.order)
+}
+
+/** The course as the site serves it: every lesson file, and an index. */
+export function lessonFiles(): Record<string, string> {
+  const lessons = readLessons()
   return {
-    'lessons/index.json': JSON.stringify(index),
+    'lessons/index.json': JSON.stringify(lessons.map(lesson => ({ ...lesson, text: undefined }))),
     ...Object.fromEntries(lessons.map(({ name, text }) => [`lessons/${name}.toml`, text])),
   }
 }

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { BUILD, DIST, LAST_SITE, ROOT } from '../paths.ts'
+import { BUILD, DIST, LAST_SITE } from '../paths.ts'
 import { bundle } from './bundle.ts'
 import { type Files, writeDirectory } from './files.ts'
 import { lessonFiles } from './lessons.ts'
+import { packedFiles, serviceWorker } from './packed.ts'
 import { progress } from './run.ts'
 import { compile, type Mode, moduleFiles, SITE_MODULES } from './wasm.ts'
 
@@ -14,7 +15,9 @@ export async function buildSite(mode: Mode, recompile = SITE_MODULES): Promise<s
   }
   progress('Bundling the site')
   const directory = join(mode === 'release' ? DIST : join(BUILD, mode), 'site')
-  writeDirectory(directory, await siteFiles(mode))
+  const hosted = await siteFiles(mode)
+  const packed = await packedFiles(hosted, mode)
+  writeDirectory(directory, { ...hosted, ...packed, 'service-worker.js': await serviceWorker(hosted, mode) })
   rmSync(LAST_SITE, { force: true })
   symlinkSync(directory, LAST_SITE)
   return directory
@@ -31,7 +34,7 @@ async function siteFiles(mode: Mode): Promise<Files> {
     // A classic script, so that it also starts from a Blob in a page opened from disk.
     'worker.js': await bundle('worker/host/worker.ts', mode, { format: 'iife' }),
     'worker.wasm': readFileSync(moduleFiles('worker', mode).wasm),
-    ...(existsSync(join(ROOT, 'web/editor/index.ts')) && { 'editor.js': await bundle('web/editor/index.ts', mode) }),
+    'editor.js': await bundle('web/editor/index.ts', mode),
     ...lessonFiles(),
   }
 }

@@ -1,5 +1,5 @@
 // What a user downloads, gzipped, against its budget.
-import { existsSync, globSync, readFileSync, statSync } from 'node:fs'
+import { globSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { DIST } from '../paths.ts'
@@ -33,8 +33,8 @@ export function reportSizes(): boolean {
   const budgeted: [string, number, number][] = [
     ['package/redstep.wasm', sizeOf('package/redstep.wasm'), BUDGETS.engine],
     ["up to any lesson's first step", firstStep, BUDGETS.firstStep],
+    ['redstep.html', sizeOf('redstep.html'), BUDGETS.singleFile],
   ]
-  if (existsSync(join(DIST, 'redstep.html'))) budgeted.push(['redstep.html', sizeOf('redstep.html'), BUDGETS.singleFile])
   for (const [name, size, budget] of budgeted) {
     row(name, size, `  ${size <= budget ? 'within' : 'OVER'} its budget of ${budget.toLocaleString('en')}`)
   }

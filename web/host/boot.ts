@@ -11,6 +11,7 @@ export function missingFeature(): string | undefined {
   if (typeof WebAssembly !== 'object') return 'WebAssembly'
   if (!WebAssembly.validate(new Uint8Array(EXCEPTION_PROBE))) return 'WebAssembly exception handling'
   if (typeof Worker !== 'function') return 'Web Workers'
+  if (typeof DecompressionStream !== 'function') return 'DecompressionStream'
   if (!CSS.supports('container-type', 'inline-size')) return 'CSS container queries'
   return undefined
 }

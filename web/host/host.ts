@@ -26,6 +26,8 @@ export interface Sources {
   newWorker(): Worker | Promise<Worker>
   /** The module `editor.js`. Asked for each time that the editor opens. */
   loadEditor(): Promise<unknown>
+  /** The text of `redstep.html`. An embed has none. */
+  singleFile?(): Promise<string>
   /** The address that a link's fragment is added to. */
   siteAddress(): string
 }

@@ -2,7 +2,7 @@
 
 import { type LessonEntry, type Sources, once } from './host.ts'
 
-async function fetchOk(url: URL): Promise<Response> {
+export async function fetchOk(url: URL): Promise<Response> {
   const response = await fetch(url)
   if (!response.ok) throw new Error(`${url.pathname}: HTTP ${response.status}`)
   return response
@@ -28,6 +28,7 @@ export function hostedSources(base: string | URL): Sources {
     newWorker: () => new Worker(at('worker.js')),
     // Browsers remember a failed import, so another try needs another address.
     loadEditor: once(() => import(at(editorAttempts++ ? `editor.js?try=${editorAttempts}` : 'editor.js').href)),
+    singleFile: async () => (await fetchOk(at('redstep.html'))).text(),
     siteAddress: () => location.href.replace(/#.*/s, ''),
   }
 }

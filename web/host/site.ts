@@ -4,8 +4,18 @@ import { bootSite } from './boot.ts'
 import { createHost } from './host.ts'
 import { fetchModule, hostedSources } from './hosted.ts'
 
+/** Long enough that keeping the site for offline use does not compete with a lesson's first download. */
+const OFFLINE_DELAY_MS = 3000
+
+function keepForOfflineUse(): void {
+  // Browsers offer service workers only to secure origins, and may refuse. The site then just needs its network.
+  navigator.serviceWorker?.register(new URL('service-worker.js', import.meta.url)).catch(console.warn)
+}
+
 const element = document.getElementById('app')
 if (element) {
   const host = createHost(hostedSources(import.meta.url))
-  void bootSite(element, host, () => fetchModule(new URL('page.wasm', import.meta.url)))
+  void bootSite(element, host, () => fetchModule(new URL('page.wasm', import.meta.url))).then(() =>
+    setTimeout(keepForOfflineUse, OFFLINE_DELAY_MS),
+  )
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::dock::ConsoleTabs;
+use crate::frame::Example;
 use crate::host::Entry;
 use crate::i18n::Language;
 use crate::session::Session;
@@ -27,6 +28,7 @@ pub(crate) struct App {
     /// The code that the editor shows; `None` while it is closed.
     pub(crate) editing: RwSignal<Option<Part>>,
     pub(crate) consoles: ConsoleTabs,
+    pub(crate) example: Example,
     /// The guide's pages whose question has been answered, each with the choice made.
     pub(crate) answers: RwSignal<Vec<(u32, u32)>>,
     pub(crate) hints_shown: RwSignal<u32>,
@@ -80,6 +82,7 @@ impl App {
         layout: Layout,
         language: Option<Language>,
         theme: Option<Theme>,
+        commands: String,
     ) -> Self {
         let preference = |key| if layout == Layout::Site { Storage::Browser.read(key) } else { None };
         let language = language.or_else(|| {
@@ -96,6 +99,7 @@ impl App {
             course: RwSignal::new(Ok(Vec::new())),
             editing: RwSignal::new(None),
             consoles: ConsoleTabs::new(layout == Layout::Site),
+            example: Example::new(commands),
             answers: RwSignal::default(),
             hints_shown: RwSignal::default(),
             race_began_at: RwSignal::default(),

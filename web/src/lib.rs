@@ -12,6 +12,7 @@ mod host;
 mod keys;
 mod mount;
 mod progress;
+mod report;
 mod route;
 mod session;
 mod storage;

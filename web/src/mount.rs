@@ -11,6 +11,7 @@ use crate::app::{App, Layout, Theme};
 use crate::frame::Frame;
 use crate::host::Host;
 use crate::i18n::Language;
+use crate::report::Report;
 use crate::session::{Session, Source};
 
 /// `host/wasm.d.ts` describes each option.
@@ -21,6 +22,8 @@ struct Options {
     variant: Option<String>,
     language: Option<String>,
     theme: Option<String>,
+    commands: Option<String>,
+    console: Option<u32>,
 }
 
 /// A running app. Freeing it removes the app, and ends its worker unless another app shares that.
@@ -29,6 +32,7 @@ pub struct Mounted {
     app: App,
     // Fields drop in order: the view must go before the session that it reads.
     _view: Box<dyn Any>,
+    app_owner: Owner,
     session_owner: Rc<Owner>,
 }
 
@@ -48,11 +52,27 @@ pub fn mount(element: web_sys::HtmlElement, host: Host, options: JsValue) -> Res
 
 #[wasm_bindgen]
 impl Mounted {
-    /// Draws another app on this one's engine.
+    /// Draws another app on this one's engine. If it has a lesson, the engine starts over with that.
     #[wasm_bindgen(js_name = mountSharing)]
     pub fn mount_sharing(&self, element: web_sys::HtmlElement, options: JsValue) -> Result<Mounted, JsValue> {
-        let options = serde_wasm_bindgen::from_value(options)?;
-        Ok(Self::new(element, self.app.session, self.session_owner.clone(), &options))
+        let options: Options = serde_wasm_bindgen::from_value(options)?;
+        let mounted = Self::new(element, self.app.session, self.session_owner.clone(), &options);
+        if let Some(lesson) = options.lesson {
+            self.app.session.open(Source::Lesson(lesson), options.variant);
+        }
+        Ok(mounted)
+    }
+
+    /// Calls `listener` once the session is open, and whenever its progress may have changed.
+    pub fn watch(&self, listener: js_sys::Function) {
+        let session = self.app.session;
+        self.app_owner.with(|| {
+            Effect::new(move || {
+                let report =
+                    Report::of(session).and_then(|report| serde_wasm_bindgen::to_value(&report).ok());
+                report.map(|report| listener.call1(&JsValue::UNDEFINED, &report));
+            })
+        });
     }
 
     #[wasm_bindgen(js_name = setLanguage)]
@@ -71,11 +91,13 @@ impl Mounted {
         let app_owner = Owner::new();
         let language = options.language.as_deref().and_then(Language::from_tag);
         let theme = options.theme.as_deref().and_then(Theme::from_name);
-        let app = app_owner.with(|| App::new(session, options.layout, language, theme));
+        let commands = options.commands.clone().unwrap_or_default();
+        let app = app_owner.with(|| App::new(session, options.layout, language, theme, commands));
+        app.consoles.show(options.console.unwrap_or(0));
         let view = leptos::mount::mount_to(element, move || {
             provide_context(app);
             Frame()
         });
-        Self { app, _view: Box::new((view, app_owner)), session_owner: owner }
+        Self { app, _view: Box::new(view), app_owner, session_owner: owner }
     }
 }

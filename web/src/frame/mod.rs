@@ -1,5 +1,6 @@
 //! What surrounds a run: the header, the home page, notices, and the choice between them.
 
+mod example;
 mod header;
 mod home;
 mod notices;
@@ -8,11 +9,11 @@ mod site;
 use leptos::prelude::*;
 
 use crate::app::{Layout, use_app, use_session};
-use crate::dock::consoles;
 use crate::route::HOME_ADDRESS;
 use crate::session::Phase;
 use crate::ui::{button, problem_list};
 use crate::workspace::Workspace;
+pub(crate) use example::Example;
 use header::Header;
 use notices::Notices;
 
@@ -31,7 +32,7 @@ pub(crate) fn Frame() -> impl IntoView {
         untrack(|| match route {
             Some(route) => site::site(route),
             None if app.layout == Layout::Console => view! {
-                <div class="terminal">{when_open(consoles)}</div>
+                {example::example()}
                 <Notices />
             }
             .into_any(),

@@ -56,6 +56,15 @@ impl ConsoleTabs {
         self.wants_focus.set(true);
     }
 
+    pub(crate) fn active(self) -> u32 {
+        self.active.get_untracked()
+    }
+
+    /// Shows a console without taking the focus.
+    pub(crate) fn show(self, id: u32) {
+        self.active.set(id.min(CONSOLES - 1));
+    }
+
     fn draft(self) -> String {
         self.drafts.read().get(self.active.get() as usize).cloned().unwrap_or_default()
     }
@@ -123,7 +132,7 @@ fn line_count(session: Session, id: u32) -> u32 {
 }
 
 /// The tabs, and the console that is chosen among them.
-pub(crate) fn consoles() -> AnyView {
+pub(super) fn consoles() -> AnyView {
     let (session, tabs) = (use_session(), use_app().consoles);
     let root = NodeRef::<Div>::new();
     follow_the_run(root);
@@ -145,7 +154,7 @@ pub(crate) fn consoles() -> AnyView {
 }
 
 /// The chosen console alone: its lines, how it stands, and the place to type.
-fn console() -> AnyView {
+pub(crate) fn console() -> AnyView {
     let tabs = use_app().consoles;
     let focus_unless_selecting = move |event: web_sys::MouseEvent| {
         let is_selecting =

@@ -1,0 +1,45 @@
+/**
+ * Sources that travel inside a script or a page, each gzipped and then written in base64.
+ * They need no `fetch`, so they work from disk, and from another origin without CORS headers.
+ */
+
+import { type LessonEntry, type Sources, once } from './host.ts'
+
+export type AssetName = 'page.wasm' | 'worker.wasm' | 'worker.js' | 'redstep.css'
+export type Assets = Record<AssetName, string>
+
+export interface PackedLesson extends LessonEntry {
+  text: string
+}
+
+export function unpack(packed: string): Response {
+  const binary = atob(packed)
+  const bytes = new Uint8Array(binary.length)
+  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index)
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')))
+}
+
+export async function pack(text: string): Promise<string> {
+  const gzipped = new Response(new Blob([text]).stream().pipeThrough(new CompressionStream('gzip')))
+  return btoa(Array.from(new Uint8Array(await gzipped.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(''))
+}
+
+export async function unpackModule(packed: string): Promise<WebAssembly.Module> {
+  return WebAssembly.compile(await unpack(packed).arrayBuffer())
+}
+
+/** An address from which the packed script can be run. */
+export async function unpackScript(packed: string): Promise<string> {
+  return URL.createObjectURL(new Blob([await unpack(packed).blob()], { type: 'text/javascript' }))
+}
+
+export function packedSources(assets: Assets, course: string): Omit<Sources, 'siteAddress' | 'loadEditor'> {
+  const lessons = once(() => unpack(course).json() as Promise<PackedLesson[]>)
+  const workerAddress = once(() => unpackScript(assets['worker.js']))
+  return {
+    lessons,
+    lessonText: async (name) => (await lessons()).find((lesson) => lesson.name.toLowerCase() === name.toLowerCase())?.text,
+    engine: () => unpackModule(assets['worker.wasm']),
+    newWorker: async () => new Worker(await workerAddress()),
+  }
+}

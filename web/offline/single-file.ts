@@ -1,0 +1,28 @@
+/** The entry point of `redstep.html`, which holds everything that it needs. */
+
+import { bootSite } from '../host/boot.ts'
+import { importClassic } from '../host/classic-script.ts'
+import { createHost, once } from '../host/host.ts'
+import { type Assets, packedSources, unpack, unpackModule, unpackScript } from '../host/packed.ts'
+import { COURSE_ID } from './course-file.ts'
+
+// Taken before the app changes the document, since a teacher's copy is made from it.
+const pristine = `<!doctype html>\n${document.documentElement.outerHTML}`
+const dataIn = (id: string): string => document.getElementById(id)?.textContent ?? ''
+const assets = JSON.parse(dataIn('assets')) as Assets & Record<'editor.js', string>
+
+const host = createHost({
+  ...packedSources(assets, dataIn(COURSE_ID)),
+  loadEditor: once(async () => importClassic(await unpackScript(assets['editor.js']))),
+  singleFile: () => Promise.resolve(pristine),
+  siteAddress: () => location.href.replace(/#.*/s, ''),
+})
+
+async function loadPage(): Promise<WebAssembly.Module> {
+  const textContent = await unpack(assets['redstep.css']).text()
+  document.head.append(Object.assign(document.createElement('style'), { textContent }))
+  return unpackModule(assets['page.wasm'])
+}
+
+const element = document.getElementById('app')
+if (element) void bootSite(element, host, loadPage)
