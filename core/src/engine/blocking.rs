@@ -173,9 +173,12 @@ impl Engine {
     /// Ends a wait with `reply`, or as a timeout does. Says whether the client was blocked.
     pub(crate) fn unblock(&mut self, id: ClientId, error: Option<Reply>) -> bool {
         let Some(blocked) = self.stop_waiting(id) else { return false };
-        // WAIT has no keys, and counts the replicas that answered.
-        let reply =
-            error.unwrap_or(if blocked.keys.is_empty() { Reply::Integer(0) } else { Reply::NilArray });
+        let reply = error.unwrap_or_else(|| match blocked.command.name {
+            // The number of replicas that answered.
+            "wait" => Reply::Integer(0),
+            "debug|sleep" => Reply::ok(),
+            _ => Reply::NilArray,
+        });
         self.stats.count_call(blocked.command, &reply);
         self.answer_late(id, reply);
         true

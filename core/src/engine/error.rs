@@ -19,6 +19,8 @@ pub(crate) const NOT_FLOAT: CommandError = CommandError::new("ERR value is not a
 pub(crate) const NOT_POSITIVE: CommandError =
     CommandError::new("ERR value is out of range, must be positive");
 pub(crate) const NO_SUCH_KEY: CommandError = CommandError::new("ERR no such key");
+pub(crate) const NOT_FROM_SCRIPT: CommandError =
+    CommandError::new("ERR This Redis command is not allowed from script");
 pub(crate) const OUT_OF_MEMORY: CommandError =
     CommandError::new("OOM command not allowed when used memory > 'maxmemory'.");
 

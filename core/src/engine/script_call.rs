@@ -1,7 +1,7 @@
 //! `redis.call` enters the ordinary dispatcher here.
 
 use super::context::Origin;
-use super::error::{CommandError, OUT_OF_MEMORY, Result};
+use super::error::{CommandError, NOT_FROM_SCRIPT, OUT_OF_MEMORY, Result};
 use super::table::{self, Command, Unresolved, flag};
 use super::{Context, Protocol, Reply};
 use crate::Bytes;
@@ -32,7 +32,7 @@ impl ScriptCaller {
 
     fn admit(&self, command: &Command) -> Result<()> {
         if command.is(flag::NOSCRIPT) {
-            Err("ERR This Redis command is not allowed from script".into())
+            Err(NOT_FROM_SCRIPT)
         } else if self.read_only && command.is(flag::WRITE | flag::MAY_REPLICATE) {
             Err("ERR Write commands are not allowed from read-only scripts.".into())
         } else if self.out_of_memory && !self.wrote && command.is(flag::DENYOOM) {

@@ -3,6 +3,7 @@
 mod client;
 mod config;
 mod connection;
+mod debug;
 mod info;
 pub(crate) mod introspection;
 mod pubsub;
@@ -26,6 +27,7 @@ pub(super) static FAMILIES: &[&[Command]] = &[
     config::COMMANDS,
     info::COMMANDS,
     introspection::COMMANDS,
+    debug::COMMANDS,
 ];
 
 /// What nearly every handler needs.

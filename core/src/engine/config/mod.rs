@@ -34,13 +34,15 @@ pub(crate) struct Config {
     settings: Rc<Settings>,
     /// The parameters that were set, as they read back.
     changed: SortedMap<&'static str, String>,
+    /// Set by DEBUG SET-DISABLE-DENY-SCRIPTS.
+    pub scripts_may_debug: bool,
 }
 
 impl Default for Config {
     fn default() -> Self {
         let mut settings = Settings::default();
         PARAMETERS.iter().for_each(|parameter| apply(&mut settings, parameter, parameter.default));
-        Self { settings: Rc::new(settings), changed: SortedMap::default() }
+        Self { settings: Rc::new(settings), changed: SortedMap::default(), scripts_may_debug: false }
     }
 }
 

@@ -23,7 +23,8 @@ pub(crate) const LEFT_OUT: &[(&str, &str)] = &[
     ("client-side caching", "client|caching client|getredir client|tracking client|trackinginfo"),
     (
         "server operations",
-        "client|pause client|unpause debug hotkeys latency lolwut memory|doctor memory|malloc-stats memory|purge \
+        "client|pause client|unpause debug|digest debug|htstats debug|htstats-key debug|listpack debug|loadaof \
+         debug|object debug|populate debug|quicklist debug|sdslen debug|stringmatch-len hotkeys latency lolwut memory|doctor memory|malloc-stats memory|purge \
          memory|stats object|freq object|idletime script|debug slowlog",
     ),
     (
