@@ -37,10 +37,11 @@ impl From<io::Error> for Stop {
 
 pub fn run() -> io::Result<()> {
     let (interrupt, interrupts) = mpsc::channel();
-    ctrlc::set_handler(move || _ = interrupt.send(())).map_err(io::Error::other)?;
     let connection = RefCell::new(Connection::open());
     let console = Console { connection: &connection, interrupts };
     let mut editor = Editor::new(&connection)?;
+    // This replaces the editor's own handler, so it must come second.
+    ctrlc::set_handler(move || _ = interrupt.send(())).map_err(io::Error::other)?;
     while let Some(text) = editor.read(&console.prompt())? {
         console.interrupts.try_iter().for_each(drop);
         match console.run_text(&text) {
