@@ -135,7 +135,10 @@ impl Engine {
     pub(super) fn answer(&mut self, id: ClientId, mut reply: Reply, position: usize) {
         let Some(client) = self.client_mut(id) else { return };
         // Subscription confirmations count as pushes, which CLIENT REPLY does not silence.
-        if client.replies != Replies::On && !matches!(reply, Reply::Push(_) | Reply::Frames(_)) {
+        let confirms = |command: &Command| {
+            command.name.ends_with("subscribe") && !matches!(reply, Reply::Error(_) | Reply::Status(_))
+        };
+        if client.replies != Replies::On && !client.last_command.is_some_and(confirms) {
             reply = Reply::Frames(Vec::new());
         }
         client.replies = match client.replies {

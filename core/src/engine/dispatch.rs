@@ -3,7 +3,7 @@
 use super::context::Origin;
 use super::error::{CommandError, OUT_OF_MEMORY, Result};
 use super::notify::Class;
-use super::table::{self, Command, Unresolved, flag};
+use super::table::{self, Command, Group, Unresolved, flag};
 use super::{Args, ClientId, Context, Engine, Event, Protocol, Reply};
 use crate::Bytes;
 
@@ -70,21 +70,28 @@ impl Engine {
         let subscribed = client.protocol == Protocol::Resp2 && !client.subscribed.is_empty();
 
         let admitted = match resolved {
-            Ok(command) => self.admit(command, in_transaction, subscribed).map(|()| command),
+            Ok(command) => self.admit(id, command, in_transaction, subscribed).map(|()| command),
             Err(Unresolved::Unknown(error) | Unresolved::LeftOut(error)) => Err(error),
             Err(Unresolved::Arity(command)) => Err(CommandError::arity(command.name)),
         };
         let reply = match admitted {
             Ok(command) if in_transaction && !command.is(flag::NOT_QUEUED) => self.queue(id, command, argv),
             Ok(command) => self.call(id, Origin::Client, command, argv),
-            Err(error) => self.reject(id, command, error),
+            Err(error) => {
+                let reply = self.reject(id, command, error);
+                // Even a refused EXEC ends the transaction, so MONITOR shows it.
+                if let Some(exec) = command.filter(|command| command.name == "exec") {
+                    self.context(id, Origin::Client, exec, argv).feed_monitors();
+                }
+                reply
+            }
         };
         if !self.is_held_up(id) {
             self.answer(id, reply, position);
         }
     }
 
-    fn admit(&self, command: &Command, in_transaction: bool, subscribed: bool) -> Result<()> {
+    fn admit(&self, id: ClientId, command: &Command, in_transaction: bool, subscribed: bool) -> Result<()> {
         if in_transaction && command.is(flag::NO_MULTI) {
             return Err("ERR Command not allowed inside a transaction".into());
         }
@@ -102,6 +109,10 @@ impl Engine {
         }
         match &self.busy {
             Some(busy) if !command.is(flag::ALLOW_BUSY) => Err(busy.refusal()),
+            // Redis counts a monitor as a replica.
+            _ if self.monitors.contains(&id) && command.uses_keyspace() => {
+                Err("ERR Replica can't interact with the keyspace".into())
+            }
             _ => Ok(()),
         }
     }
@@ -132,8 +143,18 @@ impl Engine {
         command: &'static Command,
         argv: &[Bytes],
     ) -> Reply {
+        self.context(id, origin, command, argv).run()
+    }
+
+    fn context<'a>(
+        &'a mut self,
+        id: ClientId,
+        origin: Origin,
+        command: &'static Command,
+        argv: &'a [Bytes],
+    ) -> Context<'a> {
         let (db, protocol) = self.client(id).map(|client| (client.db, client.protocol)).unwrap_or_default();
-        Context { engine: self, client: id, db, protocol, origin, command, argv, work: 0 }.run()
+        Context { engine: self, client: id, db, protocol, origin, command, argv, work: 0 }
     }
 }
 
@@ -141,7 +162,6 @@ impl Context<'_> {
     /// Runs the handler. If that leaves the client blocked or a script busy, the reply means nothing.
     pub(super) fn run(&mut self) -> Reply {
         let (command, argv) = (self.command, self.argv);
-        self.notify_misses();
         let room = if command.is(flag::DENYOOM) { self.engine.check_room_for(argv) } else { Ok(()) };
         let mut reply = room
             .and_then(|()| (command.handler)(self, Args(&argv[command.name_words()..])))
@@ -153,6 +173,12 @@ impl Context<'_> {
                 _ => Ok(reply),
             })
             .unwrap_or_else(Reply::from);
+        if command.is(flag::READONLY)
+            && command.group != Group::Scripting
+            && !matches!(reply, Reply::Error(_))
+        {
+            self.notify_misses();
+        }
         // EXEC's replies are already in the protocol of their moment.
         if command.name != "exec" || !matches!(reply, Reply::Array(_)) {
             reply.convert(self.protocol);
@@ -171,7 +197,7 @@ impl Context<'_> {
     }
 
     fn notify_misses(&mut self) {
-        if self.command.is(flag::READONLY) && self.engine.notifies(Class::KeyMiss) {
+        if self.engine.notifies(Class::KeyMiss) {
             for key in self.command.keys.of(self.argv).unwrap_or_default() {
                 if self.entry(key).is_none() {
                     self.notify(Class::KeyMiss, "keymiss", key);

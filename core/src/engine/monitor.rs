@@ -1,5 +1,6 @@
 //! MONITOR's lines.
 
+use super::client::{Client, Replies};
 use super::context::Origin;
 use super::journal::Observation;
 use super::{ClientId, Context, Reply};
@@ -50,7 +51,13 @@ impl Context<'_> {
             // Escapes make a line up to four times as long as its command.
             self.charge(line.len());
             for monitor in self.engine.monitors.clone() {
-                self.engine.push(monitor, Reply::Status(line.clone()));
+                // Redis sends these lines as replies, which QUIT and CLIENT REPLY cut off.
+                let listens = |client: &Client| {
+                    !client.closing && matches!(client.replies, Replies::On | Replies::SkipNext)
+                };
+                if self.engine.client(monitor).is_some_and(listens) {
+                    self.engine.push(monitor, Reply::Status(line.clone()));
+                }
             }
         }
         self.engine.observe(|| Observation::Ran(monitored));

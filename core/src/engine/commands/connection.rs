@@ -107,7 +107,11 @@ fn reset(ctx: &mut Context, _: Args) -> Result<Reply> {
     ctx.engine.release(ctx.client);
     (ctx.db, ctx.protocol) = (0, Protocol::Resp2);
     let client = ctx.connection()?;
-    (client.db, client.protocol, client.replies) = (0, Protocol::Resp2, Replies::On);
+    (client.db, client.protocol) = (0, Protocol::Resp2);
+    // A pending CLIENT REPLY SKIP still swallows this reply.
+    if client.replies == Replies::Off {
+        client.replies = Replies::On;
+    }
     (client.transaction, client.name) = (None, Bytes::default());
     (client.no_evict, client.no_touch) = (false, false);
     Ok(Reply::status("RESET"))

@@ -64,8 +64,11 @@ impl Config {
 
     /// On failure, gives the reason in Redis's words.
     pub fn set(&mut self, parameter: &'static Parameter, value: &[u8]) -> Result<(), String> {
-        let value = parameter.kind.normalise(&String::from_utf8_lossy(value), self.get(parameter))?;
-        apply(Rc::make_mut(&mut self.settings), parameter, &value);
+        let typed = String::from_utf8_lossy(value);
+        let value = parameter.kind.normalise(&typed, self.get(parameter))?;
+        // Some event classes are in force although they do not read back.
+        let in_force = if matches!(parameter.kind, Kind::EventClasses) { &*typed } else { &value };
+        apply(Rc::make_mut(&mut self.settings), parameter, in_force);
         self.changed.insert(parameter.names, value);
         Ok(())
     }

@@ -179,6 +179,10 @@ impl Command {
         self.is(flag::WRITE)
     }
 
+    pub(crate) fn uses_keyspace(&self) -> bool {
+        self.is(flag::WRITE | flag::READONLY | flag::MAY_REPLICATE | flag::NO_MANDATORY_KEYS)
+    }
+
     /// Whether it may wait before it answers.
     pub fn blocks(&self) -> bool {
         self.is(flag::BLOCKING)
