@@ -37,7 +37,5 @@ include!(concat!(env!("OUT_DIR"), "/transcripts.rs"));
 #[cfg(not(target_family = "wasm"))]
 #[test]
 fn generated_commands_get_the_same_answers() {
-    let findings = redstep_tests::compare_with_redis(30_000, 0, None);
-    let transcripts: Vec<String> = findings.differences.into_values().collect();
-    assert!(transcripts.is_empty(), "\n{}", transcripts.join("\n"));
+    redstep_tests::compare_with_redis(30_000, 0, None, |transcript| panic!("\n{transcript}"));
 }

@@ -60,7 +60,7 @@ pub fn sequence(seed: u64, focus: Option<&str>) -> Vec<Action> {
     let observers: [&[(&str, &str)]; 3] = [
         &[("A", "HELLO 3")],
         &[("M", "MONITOR")],
-        &[("N", "CONFIG SET notify-keyspace-events KAnm"), ("N", "PSUBSCRIBE __key*__:*")],
+        &[("N", "CONFIG SET notify-keyspace-events KAn"), ("N", "PSUBSCRIBE __key*__:*")],
     ];
     actions.extend(
         observers.iter().filter(|_| rng.bool()).copied().flatten().map(|(client, line)| send(client, line)),

@@ -73,7 +73,7 @@ pub fn command_name(action: &Action) -> String {
     }
 }
 
-fn called(command: &[Bytes]) -> &[Bytes] {
+pub fn called(command: &[Bytes]) -> &[Bytes] {
     let is_wrapped =
         command.len() > 3 && THROUGH_SCRIPT.iter().any(|script| script.as_bytes() == &command[1][..]);
     if is_wrapped { &command[3..] } else { command }

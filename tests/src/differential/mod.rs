@@ -1,47 +1,40 @@
 //! Runs generated sequences on the engine and on real Redis, and shrinks each difference.
 
+mod comparable;
 mod generate;
 mod leeway;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::panic::{self, AssertUnwindSafe};
 
-use redstep::{Limits, Reply};
+use redstep::Limits;
 
 use crate::runner::Runner;
 use crate::transcript::Action;
 use crate::{RealRedis, Redstep};
+use comparable::is_comparable;
 use leeway::{Leeway, command_name};
 
-/// What a differential run found.
-#[derive(Default)]
-pub struct Findings {
-    /// How many commands both servers answered.
-    pub commands: usize,
-    /// For each command that was answered differently, a short transcript with Redis's output.
-    pub differences: BTreeMap<String, String>,
-}
-
-/// Compares at least `commands` commands, in sequences numbered from `first_seed`.
-pub fn compare_with_redis(commands: usize, first_seed: u64, focus: Option<&str>) -> Findings {
-    let mut findings = Findings::default();
-    for seed in first_seed.. {
-        if findings.commands >= commands {
-            break;
-        }
+/// Compares at least `commands` commands, in sequences numbered from `first_seed`, and returns how many.
+/// `report` gets a short transcript, with Redis's output, for each command that is answered differently.
+pub fn compare_with_redis(
+    commands: usize,
+    first_seed: u64,
+    focus: Option<&str>,
+    mut report: impl FnMut(String),
+) -> usize {
+    let (mut seed, mut compared, mut reported) = (first_seed, 0, BTreeSet::new());
+    while compared < commands {
         let run = Run::of(&generate::sequence(seed, focus));
-        findings.commands +=
-            run.steps.iter().filter(|(action, _)| matches!(action, Action::Send { .. })).count();
-        if let Some(kind) = run.kind() {
-            findings
-                .differences
-                .entry(kind)
-                .or_insert_with(|| format!("# Seed {seed}\n{}", run.shrink().transcript()));
+        compared += run.steps.iter().filter(|(action, _)| matches!(action, Action::Send { .. })).count();
+        if run.kind().is_some_and(|kind| reported.insert(kind)) {
+            report(format!("# Seed {seed}\n{}", run.shrink().transcript()));
         }
+        seed += 1;
     }
-    findings
+    compared
 }
 
 /// A sequence played on both servers, up to its first difference.
@@ -59,8 +52,7 @@ impl Run {
         let (mut engine, mut redis) = (Runner::new(&mut engine), Runner::new(&mut redis));
         let mut run = Self::default();
         for action in actions {
-            let leeway = Leeway::of(action);
-            if !survives(|| is_comparable(&engine, action, leeway)).unwrap_or(true) {
+            if !survives(|| is_comparable(&engine, action)).unwrap_or(true) {
                 continue;
             }
             for action in [action.clone()].into_iter().chain(leeway::tidy_up(action)) {
@@ -116,20 +108,4 @@ impl Run {
 
 fn survives<T>(work: impl FnOnce() -> T) -> Option<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).ok()
-}
-
-/// Leaves out what the servers may rightly disagree on: a command that meets one of Redstep's limits, one
-/// that a blocked client would run at some later time, and one whose leeway would be lost inside EXEC's reply.
-fn is_comparable(engine: &Runner<Redstep>, action: &Action, leeway: Leeway) -> bool {
-    let Action::Send { client, command } = action else { return true };
-    let connection = engine.find(client);
-    let preview = |command| engine.server.preview(connection, command);
-    let meets_limit = |reply| matches!(reply, Some(Reply::Error(text)) if text.to_text().contains("REDSTEP"));
-    match preview(&["PING".into()]) {
-        None => false,
-        Some(Reply::Status(text)) if &text[..] == b"QUEUED" => {
-            leeway == Leeway::None && !meets_limit(engine.server.preview(None, command))
-        }
-        Some(_) => !meets_limit(preview(command)),
-    }
 }

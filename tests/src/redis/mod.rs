@@ -5,7 +5,7 @@ mod process;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use process::RedisProcess;
 use redstep::console::{format_reply, split_line};
@@ -23,6 +23,8 @@ pub struct RealRedis {
     control: Connection,
     connections: Vec<Connection>,
     last_id: u64,
+    /// The last command may have been a flush.
+    flushing: bool,
 }
 
 impl RealRedis {
@@ -30,7 +32,7 @@ impl RealRedis {
         let process = RedisProcess::start();
         let mut control = Connection::open(process.port).unwrap();
         let Ok(Reply::Integer(last_id)) = control.ask("CLIENT ID") else { panic!("Redis gave no client id") };
-        Self { process, control, connections: Vec::new(), last_id: last_id as u64 }
+        Self { process, control, connections: Vec::new(), last_id: last_id as u64, flushing: false }
     }
 
     /// Returns nothing once the server has shut down.
@@ -40,6 +42,15 @@ impl RealRedis {
             self.control = Connection::open(self.process.port).ok()?;
             self.last_id += 1;
             self.control.ask(line).ok()
+        })
+    }
+
+    /// Redis frees the data in another thread, and blocks the caller until that is done.
+    fn is_flushing(&mut self) -> bool {
+        let Some(Reply::Bulk(clients)) = self.ask("CLIENT LIST") else { return false };
+        clients.to_text().lines().any(|client| {
+            client.contains(" cmd=flush")
+                && client.split(' ').any(|field| field.starts_with("flags=") && field.contains('b'))
         })
     }
 
@@ -70,6 +81,7 @@ impl Server for RealRedis {
     }
 
     fn send(&mut self, connection: usize, command: &[Bytes]) {
+        self.flushing = command[0].to_ascii_lowercase().starts_with(b"flush");
         // A closed connection shows in `receive`.
         let _ = self.connections[connection].send(command);
     }
@@ -86,6 +98,10 @@ impl Server for RealRedis {
     /// Each round trip takes Redis once more round its event loop. The first turn reads what was sent,
     /// and the second shows that the first has written everything out.
     fn settle(&mut self) {
+        if std::mem::take(&mut self.flushing) {
+            self.settle();
+            while self.is_flushing() {}
+        }
         for _ in 0..2 {
             if matches!(self.ask("PING"), Some(Reply::Error(_))) {
                 // A busy script notices SCRIPT KILL only when it resumes.
@@ -107,8 +123,13 @@ impl Server for RealRedis {
                 Some(_) => into.extend_from_slice(&bytes[start..bytes.len() - rest.len()]),
                 None if open => {
                     // A large reply takes several turns to write.
-                    self.settle();
-                    open = self.connections[connection].drain(&mut bytes);
+                    let before = bytes.len();
+                    let deadline = Instant::now() + PATIENCE;
+                    while open && bytes.len() == before {
+                        assert!(Instant::now() < deadline, "Redis left a reply unfinished");
+                        self.settle();
+                        open = self.connections[connection].drain(&mut bytes);
+                    }
                     rest = &bytes[start..];
                 }
                 None => break,

@@ -34,14 +34,13 @@ pub fn main() -> ExitCode {
             Ok(check(&transcript, &mut Redstep::start(transcript.limits))?)
         }),
         Command::Differ { commands, seed, group } => {
-            let findings = compare_with_redis(commands, seed, group.as_deref());
-            findings.differences.values().for_each(|transcript| println!("{transcript}"));
-            println!(
-                "# {} commands compared, {} kinds of difference",
-                findings.commands,
-                findings.differences.len()
-            );
-            findings.differences.len()
+            let mut kinds = 0;
+            let compared = compare_with_redis(commands, seed, group.as_deref(), |transcript| {
+                kinds += 1;
+                println!("{transcript}");
+            });
+            println!("# {compared} commands compared, {kinds} kinds of difference");
+            kinds
         }
     };
     u8::from(failures > 0).into()
