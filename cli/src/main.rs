@@ -2,7 +2,9 @@
 
 mod clock;
 mod console;
+mod lesson;
 mod serve;
+mod timeline;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
@@ -23,12 +25,18 @@ struct Arguments {
 enum Command {
     /// Speak RESP on 127.0.0.1, on the real clock
     Serve(serve::Arguments),
+    /// Play a lesson and print its timeline
+    Run(lesson::RunArguments),
+    /// Search every schedule of a lesson for races
+    Check(lesson::CheckArguments),
 }
 
 fn main() -> ExitCode {
     match Arguments::parse().command {
         None => exit_code(console::run()),
         Some(Command::Serve(arguments)) => exit_code(serve::run(&arguments)),
+        Some(Command::Run(arguments)) => lesson::run(&arguments),
+        Some(Command::Check(arguments)) => lesson::check(&arguments),
     }
 }
 

@@ -7,8 +7,12 @@ mod bytes;
 #[cfg(feature = "console")]
 pub mod console;
 mod engine;
+#[cfg(feature = "simulation")]
+mod fingerprint;
 mod limits;
 mod lua;
+#[cfg(feature = "simulation")]
+pub mod simulation;
 mod words;
 
 pub use bytes::Bytes;

@@ -2,7 +2,7 @@
 
 crate::data! {
     /// Prose in English and Simplified Chinese. Untranslated prose has the same words in both.
-    #[derive(Default, Eq)]
+    #[derive(Default, Eq, Hash)]
     pub struct Text {
         pub en: String,
         pub zh: String,

@@ -13,6 +13,8 @@ pub(crate) mod context;
 pub(crate) mod database;
 pub(crate) mod dispatch;
 pub(crate) mod error;
+#[cfg(feature = "simulation")]
+pub(crate) mod fingerprint;
 pub(crate) mod glob;
 pub(crate) mod journal;
 mod memory;
@@ -67,6 +69,8 @@ pub struct Engine {
     pub(crate) runnable: VecDeque<ClientId>,
     pub(crate) config: config::Config,
     pub(crate) stats: stats::Stats,
+    #[cfg(feature = "simulation")]
+    pub(crate) reveals: fingerprint::Reveals,
     journal: Option<Vec<journal::Observation>>,
     events: Vec<Event>,
 }
@@ -109,6 +113,8 @@ impl Engine {
             runnable: VecDeque::new(),
             config: config::Config::default(),
             stats: stats::Stats::default(),
+            #[cfg(feature = "simulation")]
+            reveals: fingerprint::Reveals::empty(),
             journal: None,
             events: Vec::new(),
         }

@@ -1,18 +1,14 @@
 //! The few private parts of Lua 5.1.5 that metering needs. That release is final, so the layouts
 //! mirrored here do not change; `tests.rs` checks them on each host.
 
+#[cfg(feature = "simulation")]
+pub(crate) mod heap;
+
 use std::ffi::{c_int, c_void};
 
 use mlua::ffi;
 
 use super::Stack;
-
-#[repr(C)]
-struct Header {
-    next: *const c_void,
-    kind: u8,
-    marked: u8,
-}
 
 #[repr(C)]
 struct Value {
@@ -37,7 +33,8 @@ struct Table {
     metatable: *const Table,
     array: *const Value,
     nodes: *const Node,
-    unused: [*const c_void; 2],
+    last_free: *const Node,
+    unused: *const c_void,
     array_length: c_int,
 }
 
@@ -52,8 +49,11 @@ struct Call {
 
 #[repr(C)]
 struct Thread {
-    header: Header,
-    stack_and_globals: [*const c_void; 3],
+    next: *const c_void,
+    header: [u8; 2],
+    status: u8,
+    top: *const Value,
+    unused: [*const c_void; 2],
     call: *const Call,
     next_instruction: *const u32,
     bounds: [*const c_void; 3],
@@ -63,6 +63,8 @@ struct Thread {
     hook_flags: [u8; 2],
     hook_interval: c_int,
     hook_countdown: c_int,
+    hook: *const c_void,
+    globals: Value,
 }
 
 unsafe extern "C-unwind" {
@@ -134,37 +136,4 @@ impl Stack {
     pub(crate) fn capacity(self, table: i32) -> u64 {
         empty_slots(self, table).size_hint().0 as u64
     }
-}
-
-#[cfg(feature = "simulation")]
-pub(super) fn call_sites(stack: Stack) -> Vec<u32> {
-    #[repr(C)]
-    struct Closure {
-        next: *const c_void,
-        header: [u8; 2],
-        is_native: u8,
-        unused: [*const c_void; 2],
-        prototype: *const Prototype,
-    }
-    #[repr(C)]
-    struct Prototype {
-        header: Header,
-        constants: *const Value,
-        code: *const u32,
-    }
-
-    let mut sites = Vec::new();
-    // SAFETY: a suspended thread has saved the position of every Lua call on it.
-    unsafe {
-        let thread = &*stack.raw().cast::<Thread>();
-        let mut call = thread.call;
-        while call > thread.first_call {
-            let closure = *(*call).function.cast::<*const Closure>();
-            if (*closure).is_native == 0 {
-                sites.push((*call).next_instruction.offset_from((*(*closure).prototype).code) as u32);
-            }
-            call = call.sub(1);
-        }
-    }
-    sites
 }

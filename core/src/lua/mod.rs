@@ -20,6 +20,8 @@ use mlua::ffi;
 #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
 use wasm_libc as _;
 
+#[cfg(feature = "simulation")]
+pub(crate) use internals::heap;
 pub(crate) use library::json::JsonSettings;
 use library::math::Random;
 use library::pattern::Choice;
@@ -92,6 +94,8 @@ impl Vm {
         self.host.meter.start(self.main, budget);
         let result = work();
         let stop = self.host.meter.finish(self.main);
+        #[cfg(feature = "simulation")]
+        WORK_DONE.set(WORK_DONE.get() + self.spent().min(budget) + CALL_WORK);
         buffer::release(self.main);
         self.host.memory.tidy(self.main);
         stop.map_or(Ok(result), Err)
@@ -151,20 +155,6 @@ impl Vm {
 
 #[cfg(feature = "simulation")]
 impl Vm {
-    /// mlua's own interface. Hooks, the memory limit and new threads must go through `self`.
-    pub(crate) fn lua(&self) -> &mlua::Lua {
-        // SAFETY: the state lives as long as `self`.
-        unsafe { mlua::Lua::get_or_init_from_ptr(self.main.raw()) }
-    }
-
-    /// A metered coroutine. mlua takes the hook off those that it creates.
-    pub(crate) fn create_thread(&self, function: mlua::Function) -> mlua::Result<mlua::Thread> {
-        let thread = self.lua().create_thread(function)?;
-        // SAFETY: `thread` keeps its state alive.
-        self.host.meter.arm(unsafe { Stack::new(thread.state()) }, 1);
-        Ok(thread)
-    }
-
     /// Work done so far in this `metered` call, or in the last one.
     pub(crate) fn spent(&self) -> u64 {
         self.host.meter.spent()
@@ -207,9 +197,15 @@ impl Drop for Handle {
     }
 }
 
-/// The instruction at which each Lua frame of a suspended coroutine waits, innermost first.
+/// What entering Lua costs beyond its instructions.
 #[cfg(feature = "simulation")]
-pub(crate) fn call_sites(thread: &mlua::Thread) -> Vec<u32> {
-    // SAFETY: `thread` keeps its state alive.
-    internals::call_sites(unsafe { Stack::new(thread.state()) })
+const CALL_WORK: u64 = 500;
+
+#[cfg(feature = "simulation")]
+thread_local!(static WORK_DONE: Cell<u64> = const { Cell::new(0) });
+
+/// The work of every VM on this thread so far. With no clock to read, long tasks pace themselves by it.
+#[cfg(feature = "simulation")]
+pub(crate) fn work_done() -> u64 {
+    WORK_DONE.get()
 }

@@ -421,6 +421,19 @@ impl Frame {
 }
 
 #[cfg(feature = "simulation")]
+impl Stack {
+    /// The stack of the coroutine at this index, which must stay reachable while it is used.
+    pub(crate) fn thread(self, index: i32) -> Self {
+        Self(unsafe { ffi::lua_tothread(self.0, index) })
+    }
+
+    /// Pops a table and makes it the globals of a function.
+    pub(crate) fn set_globals(self, function: i32) {
+        unsafe { ffi::lua_setfenv(self.0, function) };
+    }
+}
+
+#[cfg(feature = "simulation")]
 impl Frame {
     /// Pushes a local, counting from 1, and gives its name.
     pub(crate) fn push_local<'value>(&self, stack: Stack, number: i32) -> Option<&'value [u8]> {

@@ -204,15 +204,3 @@ fn the_capacity_of_a_table_is_read_correctly() {
     vm.stack().push_table(5, 3);
     assert_eq!(vm.stack().capacity(-1), 5 + 4);
 }
-
-#[cfg(feature = "simulation")]
-#[test]
-fn threads_made_from_rust_are_metered_and_tell_call_sites_apart() {
-    let vm = Vm::new(MEMORY);
-    let program =
-        vm.lua().load("coroutine.yield() coroutine.yield()\nwhile true do end").into_function().unwrap();
-    let thread = vm.create_thread(program).unwrap();
-    let step = || vm.metered(BUDGET, || thread.resume::<()>(()).is_ok()).map(|_| super::call_sites(&thread));
-    assert_eq!([step(), step()], [Ok(vec![3]), Ok(vec![6])]);
-    assert_eq!((step(), vm.stopped_line()), (Err(Stop::Budget), Some(2)));
-}

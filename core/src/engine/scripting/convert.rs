@@ -15,7 +15,7 @@ const REDIS_NESTING: u32 = 7995;
 const VALUE_WEIGHT: u64 = 16;
 const TABLE_WEIGHT: u64 = 112;
 
-pub(super) fn push_reply(stack: Stack, reply: &Reply) {
+pub(crate) fn push_reply(stack: Stack, reply: &Reply) {
     stack.require_room(8, c"the reply is nested too deep");
     let wrap = |field| {
         stack.push_table(0, 1);

@@ -3,7 +3,7 @@
 mod api;
 mod cache;
 mod commands;
-mod convert;
+pub(crate) mod convert;
 mod dump;
 mod eval;
 mod functions;

@@ -24,13 +24,20 @@ pub(crate) struct Pending {
     pub deliveries: i64,
 }
 
-#[derive(Clone, Default, Hash)]
+#[derive(Clone, Default)]
 pub(crate) struct Consumer {
     /// When it last tried to read or claim.
     pub seen_at: u64,
     /// When it last got an entry.
     pub active_at: Option<u64>,
     pub pending: SortedMap<StreamId, ()>,
+}
+
+/// Its times change with every idle read and only XINFO shows them, so they are left out.
+impl std::hash::Hash for Consumer {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.pending.hash(state);
+    }
 }
 
 impl ConsumerGroup {

@@ -1,0 +1,227 @@
+//! `redstep run` and `redstep check`.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use redstep::simulation::{LESSON_BYTES, Lesson, PLAY_STEPS, Scenario, Search, Variant, World};
+use redstep_protocol::{ClientState, Mistake, Problem, Verdict};
+
+use crate::timeline;
+
+const BROKEN: u8 = 1;
+pub const BAD_INPUT: u8 = 2;
+const NO_VERDICT: u8 = 3;
+/// Steps of a search between two looks at the clock.
+const SLICE: u32 = 500;
+
+#[derive(clap::Args)]
+struct Selection {
+    /// A lesson file
+    file: PathBuf,
+    /// The variant's name [default: the first for `run`, all for `check`]
+    #[arg(long, value_name = "V")]
+    variant: Option<String>,
+    /// Give a parameter another value
+    #[arg(long = "param", value_name = "NAME=N", value_parser = parameter)]
+    values: Vec<(String, i64)>,
+    /// Seeds automatic play and random commands [default: the lesson's]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub struct RunArguments {
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 safe, 1 broken, 2 bad input, 3 no verdict.")]
+pub struct CheckArguments {
+    #[command(flatten)]
+    selection: Selection,
+    /// Give up after this long
+    #[arg(long, default_value_t = 9, value_name = "N")]
+    seconds: u32,
+    /// Instead, test what the guide, the claims and the exercise say
+    #[arg(long, conflicts_with_all = ["variant", "values", "seed", "seconds"])]
+    claims: bool,
+}
+
+fn parameter(text: &str) -> Result<(String, i64), String> {
+    let parsed = text.split_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)));
+    parsed.ok_or_else(|| "write it as NAME=N, with a whole number".into())
+}
+
+pub fn run(arguments: &RunArguments) -> ExitCode {
+    conclude(play(&arguments.selection))
+}
+
+pub fn check(arguments: &CheckArguments) -> ExitCode {
+    conclude(if arguments.claims { check_claims(&arguments.selection.file) } else { search(arguments) })
+}
+
+fn conclude(status: Result<u8, String>) -> ExitCode {
+    ExitCode::from(status.unwrap_or_else(|complaint| {
+        eprintln!("{complaint}");
+        BAD_INPUT
+    }))
+}
+
+/// Reads a lesson, or says what is wrong with the file.
+pub fn open(path: &Path) -> Result<Lesson, String> {
+    let mut bytes = Vec::new();
+    // One byte over the limit is enough for the parser to refuse it.
+    let read = File::open(path).and_then(|file| file.take(LESSON_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|error| format!("{}: {error}", path.display()))?;
+    Lesson::parse_bytes(&bytes).map_err(|problems| list(path, &problems))
+}
+
+fn list(path: &Path, problems: &[Problem]) -> String {
+    let line = |Problem { message, line, column }: &Problem| match line {
+        0 => format!("{}: {}", path.display(), message.en),
+        _ => format!("{}:{line}:{column}: {}", path.display(), message.en),
+    };
+    problems.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+impl Selection {
+    /// The chosen variants that have clients; at least one.
+    fn variants(&self) -> Result<Vec<Variant>, String> {
+        let (mut variants, file) = (open(&self.file)?.variants, self.file.display());
+        if let Some(name) = &self.variant {
+            let names = variants.iter().map(|variant| variant.name.as_str()).collect::<Vec<_>>().join(", ");
+            variants.retain(|variant| variant.name == *name);
+            if variants.is_empty() {
+                return Err(format!("{file}: There is no variant `{name}`. Choose from: {names}."));
+            }
+        }
+        variants.retain(|variant| !variant.scenario.roles.is_empty());
+        let first = variants
+            .first()
+            .ok_or_else(|| format!("{file}: There are no clients to run. Add a [[variant.client]]."))?;
+        for (name, _) in &self.values {
+            if first.scenario.parameters.iter().all(|parameter| parameter.name != *name) {
+                return Err(format!("{file}: There is no parameter `{name}`."));
+            }
+        }
+        for Variant { scenario, .. } in &mut variants {
+            let seed = self.seed.map_or(scenario.seed, |seed| (seed ^ seed >> 32) as u32);
+            *scenario = Scenario { seed, ..scenario.clone().with_values(&self.values) };
+        }
+        Ok(variants)
+    }
+
+    fn complain(&self, mistakes: Vec<Mistake>) -> String {
+        let problems: Vec<_> = mistakes.into_iter().map(|mistake| mistake.problem.message.into()).collect();
+        list(&self.file, &problems)
+    }
+}
+
+fn play(selection: &Selection) -> Result<u8, String> {
+    let variant = selection.variants()?.swap_remove(0);
+    let world = World::new(&variant.scenario).map_err(|mistakes| selection.complain(mistakes))?;
+    match print_run(&mut io::stdout().lock(), &variant, world) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.to_string()),
+        _ => Ok(0),
+    }
+}
+
+fn print_run(out: &mut impl Write, variant: &Variant, mut world: World) -> io::Result<()> {
+    let seed = variant.scenario.seed;
+    writeln!(out, "Variant {}, seed {seed}", variant.name)?;
+    for card in (0..world.client_count()).map(|client| world.card(client)) {
+        card.printed.iter().try_for_each(|line| writeln!(out, "{} prints: {line}", card.name))?;
+    }
+    while let Some(action) = world.auto(seed) {
+        if world.steps() == PLAY_STEPS {
+            writeln!(out, "Stopped at Redstep's limit of {PLAY_STEPS} steps.")?;
+            break;
+        }
+        timeline::step(out, &mut world, &action)?;
+    }
+    writeln!(out)?;
+    for card in (0..world.client_count()).map(|client| world.card(client)) {
+        let state = match card.state {
+            ClientState::Failed => format!("failed on line {}: {}", card.line, card.detail.en),
+            ClientState::Blocked => format!("blocked on {}", card.detail.en),
+            ClientState::Subscribed => format!("subscribed to {}", card.detail.en),
+            ClientState::Ready if world.finished() => "polling".into(),
+            state => format!("{state:?}").to_lowercase(),
+        };
+        writeln!(out, "{}: {state}", card.name)?;
+    }
+    for (property, state) in variant.scenario.properties.iter().zip(world.properties()) {
+        let standing = match (state.broken_at, state.holds) {
+            (Some(step), _) => format!("broken at step {step}"),
+            (None, Some(true)) => "holds".into(),
+            (None, _) => "not checked".into(),
+        };
+        let error = state.error.map(|error| format!(" ({})", error.en)).unwrap_or_default();
+        writeln!(out, "{}: {standing}{error}", property.name.en)?;
+    }
+    world.limit_reached().iter().try_for_each(|limit| writeln!(out, "{}", limit.en))
+}
+
+fn search(arguments: &CheckArguments) -> Result<u8, String> {
+    let deadline = Instant::now() + Duration::from_secs(arguments.seconds.into());
+    let variants = arguments.selection.variants()?;
+    let mut status = 0;
+    for (variant, left) in variants.iter().zip((1..=variants.len() as u32).rev()) {
+        let started = Instant::now();
+        let share = deadline.saturating_duration_since(started) / left;
+        let mut search =
+            Search::new(&variant.scenario).map_err(|mistakes| arguments.selection.complain(mistakes))?;
+        let verdict = loop {
+            match search.run(SLICE) {
+                Some(verdict) => break verdict,
+                None if started.elapsed() > share => break search.stop(),
+                None => {}
+            }
+        };
+        status = match verdict.kind {
+            Verdict::Safe => status,
+            Verdict::Broken => BROKEN,
+            _ if status == BROKEN => BROKEN,
+            _ => NO_VERDICT,
+        };
+        // The exit status must tell the verdict even if nobody reads the rest.
+        _ = print_verdict(&mut io::stdout().lock(), variant, &verdict, started.elapsed());
+    }
+    Ok(status)
+}
+
+fn print_verdict(
+    out: &mut impl Write,
+    variant: &Variant,
+    verdict: &redstep::simulation::Verdict,
+    took: Duration,
+) -> io::Result<()> {
+    writeln!(out, "Variant {}: {}", variant.name, verdict.message.en)?;
+    if let Some(schedule) = &verdict.schedule
+        && let Ok(mut world) = World::interactive(&variant.scenario)
+    {
+        schedule.iter().try_for_each(|action| timeline::step(out, &mut world, action))?;
+    }
+    let (states, seconds) = (verdict.states, took.as_secs_f64());
+    writeln!(
+        out,
+        "Searched {states} states in {seconds:.2}s ({:.0} states per second).",
+        f64::from(states) / seconds
+    )
+}
+
+fn check_claims(path: &Path) -> Result<u8, String> {
+    let problems = open(path)?.check_claims();
+    let report = if problems.is_empty() {
+        format!("{}: Every claim holds.", path.display())
+    } else {
+        list(path, &problems)
+    };
+    _ = writeln!(io::stdout(), "{report}");
+    Ok(if problems.is_empty() { 0 } else { BROKEN })
+}

@@ -1,0 +1,165 @@
+//! The part of the engine's state that decides what it does next, for the race finder.
+//!
+//! Statistics, absolute time and the numbers of connections are left out, so that more states are
+//! equal. That is sound only while no command shows them, and [`Reveals`] says when one has.
+
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
+use super::blocking::Blocked;
+use super::client::Client;
+use super::table::Command;
+use super::{ClientId, Engine, Reply};
+use crate::Bytes;
+use crate::fingerprint::Fingerprinter;
+
+bitflags::bitflags! {
+    /// What the commands that ran have depended on, beyond keys and values.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Reveals: u8 {
+        /// Absolute time.
+        const CLOCK = 1;
+        /// How long a key has left. Fingerprints hold that, but it changes while nothing else does.
+        const COUNTDOWN = 2;
+        /// Which connection is which.
+        const IDENTITY = 4;
+        /// Anything else that fingerprints leave out.
+        const HISTORY = 8;
+    }
+}
+
+impl Reveals {
+    pub fn of(command: &Command, argv: &[Bytes]) -> Self {
+        let has =
+            |words: &[&str]| argv[1..].iter().any(|argument| words.iter().any(|word| argument.is(word)));
+        match command.name {
+            "time" | "lastsave" | "expireat" | "pexpireat" | "expiretime" | "pexpiretime" => Self::CLOCK,
+            "xclaim" | "xautoclaim" => Self::CLOCK,
+            "xpending" if argv.len() > 3 => Self::CLOCK,
+            "xadd" if has(&["*"]) => Self::CLOCK,
+            "xreadgroup" if has(&["claim"]) => Self::CLOCK,
+            "set" | "getex" | "msetex" | "restore" if has(&["exat", "pxat", "absttl"]) => Self::CLOCK,
+            "expire" | "pexpire" if has(&["gt", "lt"]) => Self::COUNTDOWN,
+            "ttl" | "pttl" => Self::COUNTDOWN,
+            "hello" | "client|id" | "client|unblock" => Self::IDENTITY,
+            "xinfo|stream" if has(&["full"]) => Self::HISTORY,
+            "info" | "monitor" | "debug" | "client|list" | "client|info" | "client|kill"
+            | "xinfo|consumers" => Self::HISTORY,
+            "config|set" if has(&["maxmemory"]) => Self::HISTORY,
+            name if ["object|", "memory|", "debug|", "slowlog|"]
+                .iter()
+                .any(|family| name.starts_with(family)) =>
+            {
+                Self::HISTORY
+            }
+            _ => Self::empty(),
+        }
+    }
+}
+
+impl Engine {
+    /// Every key, with its value and the time that it has left.
+    pub(crate) fn hash_data(&self, state: &mut Fingerprinter) {
+        for (number, database) in self.databases.iter().enumerate().filter(|(_, db)| !db.entries().is_empty())
+        {
+            (number, database.entries().len()).hash(state);
+            for (key, entry) in database.entries().iter() {
+                (key, &entry.value, entry.expires_at.map(|at| at.wrapping_sub(self.now()))).hash(state);
+            }
+        }
+        state.write_usize(usize::MAX);
+    }
+
+    /// What belongs to no key and no connection.
+    pub(crate) fn hash_server(&self, state: &mut Fingerprinter) {
+        (&self.random, &self.scripts, &self.config, self.busy.is_some()).hash(state);
+    }
+
+    /// The number that the next connection gets.
+    pub(crate) fn hash_identities(&self, state: &mut Fingerprinter) {
+        self.last_client.hash(state);
+    }
+
+    /// One connection, without its place among other waiters.
+    pub(crate) fn hash_connection(&self, id: ClientId, state: &mut Fingerprinter) {
+        let Some(client) = self.client(id) else { return state.write_u8(0) };
+        // Spelt out, so that a new field cannot be forgotten here.
+        let Client {
+            db,
+            protocol,
+            replies,
+            blocked,
+            backlog,
+            transaction,
+            watching,
+            subscribed,
+            closing,
+            name,
+            library_name: _,
+            library_version: _,
+            no_evict: _,
+            no_touch: _,
+            address: _,
+            local_address: _,
+            connected_at: _,
+            active_at: _,
+            last_command: _,
+            commands: _,
+        } = client;
+        (1u8, db, protocol, replies, backlog, watching, subscribed, closing, name).hash(state);
+        transaction.as_ref().map(|transaction| (transaction.doomed, transaction.queued.len())).hash(state);
+        transaction
+            .iter()
+            .flat_map(|transaction| transaction.queued.iter())
+            .for_each(|(_, argv)| argv.hash(state));
+        let wait = |Blocked { argv, deadline, .. }: &Blocked| {
+            (argv.clone(), deadline.map(|at| at.wrapping_sub(self.now())))
+        };
+        blocked.as_ref().map(wait).hash(state);
+    }
+
+    /// How many clients are ahead of this one for each key that it waits on.
+    pub(crate) fn hash_turn(&self, id: ClientId, state: &mut Fingerprinter) {
+        let Some(client) = self.client(id) else { return };
+        for key in client.blocked.iter().flat_map(|blocked| &blocked.keys) {
+            self.waiters.on(client.db, key).position(|waiter| waiter == id).hash(state);
+        }
+    }
+
+    /// Readies a copy for a look that nobody is told of.
+    pub(crate) fn hush(&mut self) {
+        self.set_observed(false);
+        self.reveals = Reveals::empty();
+    }
+
+    /// Times out a blocked client without moving the clock.
+    pub(crate) fn time_out(&mut self, id: ClientId) -> Vec<super::Event> {
+        self.unblock(id, None);
+        self.settle()
+    }
+}
+
+pub(crate) fn hash_reply(reply: &Reply, state: &mut Fingerprinter) {
+    let mut pending = vec![reply];
+    while let Some(reply) = pending.pop() {
+        discriminant(reply).hash(state);
+        match reply {
+            Reply::Status(text) | Reply::Error(text) | Reply::Bulk(text) | Reply::BigNumber(text) => {
+                text.hash(state)
+            }
+            Reply::Verbatim { format, text } => (format, text).hash(state),
+            Reply::Integer(number) => number.hash(state),
+            Reply::Double(number) => number.to_bits().hash(state),
+            Reply::Boolean(flag) => flag.hash(state),
+            Reply::Nil | Reply::NilArray | Reply::Null => {}
+            Reply::Array(items) | Reply::Set(items) | Reply::Push(items) | Reply::Frames(items) => {
+                items.len().hash(state);
+                pending.extend(items);
+            }
+            Reply::Map(pairs) => {
+                pairs.len().hash(state);
+                pending.extend(pairs.iter().flat_map(|(key, value)| [key, value]));
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The console lines that run before the first step.
+
+use redstep_protocol::{Problem, Script, Text};
+
+use crate::console::{Input, interpret, is_unfinished};
+use crate::limits::PLAY_STEPS;
+use crate::simulation::{Scenario, text};
+use crate::{Bytes, Engine, Event, Limits, Reply};
+
+/// An engine on which the scenario's setup has run.
+pub(in crate::simulation) fn prepare_engine(scenario: &Scenario) -> Result<Engine, Problem> {
+    let mut engine = Engine::new(scenario.seed.into());
+    run_setup(&mut engine, scenario)?;
+    let most = Limits::default().script_budget;
+    engine.limits.script_budget = scenario.budget.map_or(most, |budget| budget.min(most));
+    Ok(engine)
+}
+
+pub(super) fn run_setup(engine: &mut Engine, scenario: &Scenario) -> Result<(), Problem> {
+    let setup = scenario.setup_lines();
+    if setup.trim().is_empty() {
+        return Ok(());
+    }
+    let client = engine.connect().map_err(|error| Text::same(&error.to_string()))?;
+    let mut lines = setup.lines().zip(1..);
+    while let Some((first, number)) = lines.next() {
+        if first.trim_start().starts_with('#') {
+            continue;
+        }
+        let mut line = first.to_string();
+        while let Some((more, _)) = is_unfinished(&line).then(|| lines.next()).flatten() {
+            line.extend(["\n", more]);
+        }
+        let column = (first.len() - first.trim_start().len()) as u32 + 1;
+        let problem = |Text { en, zh }| Problem {
+            message: text!("In the setup: {en}", "初始命令有误：{zh}"),
+            line: number,
+            column,
+        };
+        for argv in commands(&line, &scenario.scripts).map_err(problem)? {
+            let error = engine.execute(client, &argv).into_iter().find_map(|event| match event {
+                Event::Reply { reply: Reply::Error(text), .. } => Some(Text::same(&text.to_text())),
+                Event::Closed { .. } => Some(Text::new("this closes the connection", "这条命令会关闭连接")),
+                _ => None,
+            });
+            let hangs =
+                engine.is_waiting(client).then(|| Text::new("this command never ends", "这条命令不会结束"));
+            error.or(hangs).map_or(Ok(()), |message| Err(problem(message)))?;
+        }
+    }
+    engine.disconnect(client);
+    engine.reveals = Default::default();
+    Ok(())
+}
+
+/// The commands that a console line stands for.
+pub(in crate::simulation) fn commands(line: &str, scripts: &[Script]) -> Result<Vec<Vec<Bytes>>, Text> {
+    let script = |file: &str| {
+        let name = file.strip_suffix(".lua").unwrap_or(file);
+        scripts.iter().find(|script| script.name == name).map(|script| script.source.clone())
+    };
+    let program = if line.trim_start().starts_with("--eval") { "redis-cli " } else { "" };
+    match interpret(&format!("{program}{line}"), &script) {
+        Input::Blank => Ok(Vec::new()),
+        Input::Command { command, repeat } if repeat <= PLAY_STEPS => Ok(vec![command; repeat as usize]),
+        Input::Command { .. } => Err(text!(
+            "Redstep's limit reached: a command may be repeated {PLAY_STEPS} times",
+            "达到 Redstep 的限制：一条命令最多重复 {PLAY_STEPS} 次"
+        )),
+        Input::Invalid { note, .. } => Err(Text::new(note.en, note.zh)),
+        Input::Help(_) | Input::Clear | Input::Quit => Err(Text::new(
+            "this is a command of the console, not of Redis",
+            "这是控制台自己的命令，不是 Redis 命令",
+        )),
+    }
+}
