@@ -57,8 +57,6 @@ crate::data! {
         pub hint: String,
         /// Whole lines that Tab can turn `line` into.
         pub completions: Vec<String>,
-        /// A quote is open, so Enter should start a new line of the same command.
-        pub unfinished: bool,
     }
 
     pub struct CommandHelp {

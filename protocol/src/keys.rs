@@ -3,8 +3,8 @@
 use crate::Actor;
 
 crate::data! {
-    /// A key's or a channel's card. The lesson's drawn keys come first, then keys that exist only as
-    /// something to wait on, then channels, then all other keys by database and name.
+    /// A key's or a channel's card. Keys come first, by name, with the missing ones that someone waits on
+    /// or the lesson draws; then channels and patterns.
     pub struct Key {
         /// Tells cards apart, and stays the same from step to step.
         pub id: String,

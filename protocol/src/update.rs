@@ -24,7 +24,7 @@ crate::data! {
         Opened(Option<Outline>),
         Choices(Choices),
         Model(Model),
-        /// Mistakes in the model's code. While there are any, nothing runs.
+        /// Mistakes in the model's code. While there are any outside its scripts, nothing runs.
         Mistakes(Vec<Mistake>),
         Status(Status),
         /// The timeline's columns: every client, then every console that has sent something.

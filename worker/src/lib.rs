@@ -2,3 +2,5 @@
 
 #[cfg(feature = "engine")]
 mod engine;
+#[cfg(feature = "session")]
+mod session;

@@ -5,6 +5,7 @@ mod lesson;
 mod program;
 mod scenario;
 mod search;
+mod session;
 mod world;
 
 pub use crate::limits::{LESSON_BYTES, PLAY_STEPS};
@@ -14,6 +15,7 @@ pub use lesson::{
 };
 pub use scenario::{Amount, Explore, Parameter, Role, Scenario};
 pub use search::{Search, Verdict};
+pub use session::{Session, Stopwatch, Work};
 pub use world::{Action, Deed, Delivery, Fact, Finding, Outcome, World};
 
 /// A [`Text`](redstep_protocol::Text) from two format strings.

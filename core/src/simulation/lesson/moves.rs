@@ -5,7 +5,7 @@ use redstep_protocol::limits::CONSOLES;
 
 use crate::Bytes;
 use crate::limits::PLAY_STEPS;
-use crate::simulation::world::commands;
+use crate::simulation::world::{as_shell_line, commands};
 use crate::simulation::{Action, Outcome, Scenario, World, text};
 
 /// One entry of a `do` list. It names clients, and becomes actions only in a world.
@@ -26,6 +26,7 @@ pub enum Move {
     Wait(Option<u64>),
     Type {
         console: u32,
+        line: String,
         commands: Vec<Vec<Bytes>>,
     },
     Hangup(u32),
@@ -42,7 +43,11 @@ impl Move {
         if let Some((number, line)) = written.split_once('>')
             && let Some(console) = console(number)
         {
-            return Ok(Self::Type { console, commands: commands(line, &scenario.scripts)? });
+            return Ok(Self::Type {
+                console,
+                line: as_shell_line(line),
+                commands: commands(line, &scenario.scripts)?,
+            });
         }
         let (verb, rest) = written.trim().split_once(' ').unwrap_or((written.trim(), ""));
         let rest = rest.trim();
@@ -101,7 +106,7 @@ impl Move {
             Self::Run(client) => Some(find(client)?)
                 .filter(|&client| world.can_step(client) && !world.is_polling(client))
                 .map(Action::Step),
-            Self::Type { console, commands } => commands
+            Self::Type { console, commands, .. } => commands
                 .get(taken as usize)
                 .map(|argv| Action::Send { console: *console, argv: argv.clone() }),
             Self::Play(seed) => world.auto(seed.unwrap_or(world.scenario().seed)),

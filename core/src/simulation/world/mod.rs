@@ -21,7 +21,7 @@ pub use facts::Fact;
 pub(super) use facts::Facts;
 pub(super) use identity::Detail;
 pub use review::Finding;
-pub(super) use setup::{commands, prepare_engine};
+pub(super) use setup::{as_shell_line, commands, prepare_engine, script_source, setup_lines};
 
 use super::program::{Check, Launch, Programs, Properties, Sight};
 use super::scenario::Member;

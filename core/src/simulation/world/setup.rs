@@ -16,22 +16,37 @@ pub(in crate::simulation) fn prepare_engine(scenario: &Scenario) -> Result<Engin
     Ok(engine)
 }
 
-pub(super) fn run_setup(engine: &mut Engine, scenario: &Scenario) -> Result<(), Problem> {
+/// A line of the setup, joined with those that continue its quotes.
+pub(in crate::simulation) struct Line {
+    pub text: String,
+    number: u32,
+    column: u32,
+}
+
+pub(in crate::simulation) fn setup_lines(scenario: &Scenario) -> Vec<Line> {
     let setup = scenario.setup_lines();
-    if setup.trim().is_empty() {
+    let mut lines = setup.lines().zip(1..);
+    let mut joined = Vec::new();
+    while let Some((first, number)) = lines.next() {
+        if first.trim().is_empty() || first.trim_start().starts_with('#') {
+            continue;
+        }
+        let mut text = first.to_string();
+        while let Some((more, _)) = is_unfinished(&text).then(|| lines.next()).flatten() {
+            text.extend(["\n", more]);
+        }
+        joined.push(Line { text, number, column: (first.len() - first.trim_start().len()) as u32 + 1 });
+    }
+    joined
+}
+
+pub(super) fn run_setup(engine: &mut Engine, scenario: &Scenario) -> Result<(), Problem> {
+    let lines = setup_lines(scenario);
+    if lines.is_empty() {
         return Ok(());
     }
     let client = engine.connect().map_err(|error| Text::same(&error.to_string()))?;
-    let mut lines = setup.lines().zip(1..);
-    while let Some((first, number)) = lines.next() {
-        if first.trim_start().starts_with('#') {
-            continue;
-        }
-        let mut line = first.to_string();
-        while let Some((more, _)) = is_unfinished(&line).then(|| lines.next()).flatten() {
-            line.extend(["\n", more]);
-        }
-        let column = (first.len() - first.trim_start().len()) as u32 + 1;
+    for Line { text: line, number, column } in lines {
         let problem = |Text { en, zh }| Problem {
             message: text!("In the setup: {en}", "初始命令有误：{zh}"),
             line: number,
@@ -55,12 +70,7 @@ pub(super) fn run_setup(engine: &mut Engine, scenario: &Scenario) -> Result<(), 
 
 /// The commands that a console line stands for.
 pub(in crate::simulation) fn commands(line: &str, scripts: &[Script]) -> Result<Vec<Vec<Bytes>>, Text> {
-    let script = |file: &str| {
-        let name = file.strip_suffix(".lua").unwrap_or(file);
-        scripts.iter().find(|script| script.name == name).map(|script| script.source.clone())
-    };
-    let program = if line.trim_start().starts_with("--eval") { "redis-cli " } else { "" };
-    match interpret(&format!("{program}{line}"), &script) {
+    match interpret(&as_shell_line(line), &|file| script_source(scripts, file)) {
         Input::Blank => Ok(Vec::new()),
         Input::Command { command, repeat } if repeat <= PLAY_STEPS => Ok(vec![command; repeat as usize]),
         Input::Command { .. } => Err(text!(
@@ -73,4 +83,17 @@ pub(in crate::simulation) fn commands(line: &str, scripts: &[Script]) -> Result<
             "这是控制台自己的命令，不是 Redis 命令",
         )),
     }
+}
+
+/// Lessons may leave out the `redis-cli` before `--eval`.
+pub(in crate::simulation) fn as_shell_line(line: &str) -> String {
+    let line = line.trim_start();
+    if line.starts_with("--eval") { format!("redis-cli {line}") } else { line.into() }
+}
+
+/// The script that `--eval` means by `file`.
+pub(in crate::simulation) fn script_source(scripts: &[Script], file: &str) -> Option<String> {
+    let file = file.rsplit(['/', '\\']).next()?;
+    let named = |name: &str| scripts.iter().find(|script| script.name == name);
+    named(file).or_else(|| named(file.strip_suffix(".lua")?)).map(|script| script.source.clone())
 }

@@ -99,6 +99,7 @@ fn variants() -> AnyView {
 fn mistakes() -> AnyView {
     let app = use_app();
     let first = app.session.mistakes.read().first().cloned().filter(|_| app.editing.read().is_none());
+    let first = first.filter(|mistake| !matches!(mistake.part, Part::Script(_)));
     let Some(mistake) = first else { return ().into_any() };
     let part: Part = mistake.part;
     view! {

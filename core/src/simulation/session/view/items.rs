@@ -1,0 +1,71 @@
+//! The contents of a value, as a card shows them.
+
+use std::ops::Range;
+
+use redstep_protocol::{Group, Item, KEY_ITEMS, KeyKind, Pending};
+
+use crate::engine::number::format_double;
+use crate::engine::values::Value;
+use crate::simulation::session::brief::{self, value as text};
+
+/// A value's kind and length.
+pub(super) fn describe(value: &Value) -> (KeyKind, u32) {
+    let (kind, length) = match value {
+        Value::String(_) => (KeyKind::String, 0),
+        Value::List(_) => (KeyKind::List, 0),
+        Value::Hash(_) => (KeyKind::Hash, 0),
+        Value::Set(_) => (KeyKind::Set, 0),
+        Value::SortedSet(set) => (KeyKind::SortedSet, set.len()),
+        Value::Stream(stream) => (KeyKind::Stream, stream.len()),
+    };
+    (kind, length as u32)
+}
+
+pub(super) fn items(value: &Value, positions: Range<usize>) -> Vec<Item> {
+    let length = describe(value).1 as usize;
+    let positions = positions.start.min(length)..positions.end.min(length);
+    let item = |name, value| Item { name, value, changed: false };
+    match value {
+        Value::String(_) | Value::List(_) | Value::Set(_) | Value::Hash(_) => Vec::new(),
+        Value::SortedSet(set) => {
+            set.at(positions).map(|(member, score)| item(text(member), format_double(score))).collect()
+        }
+        Value::Stream(stream) => {
+            let entries = stream.entries().at(positions).map(|(id, fields)| {
+                let pairs = fields.as_chunks().0.iter().take(KEY_ITEMS as usize);
+                let pairs: Vec<_> =
+                    pairs.map(|[field, value]| format!("{} {}", text(field), text(value))).collect();
+                item(id.to_string(), brief::label(&pairs.join(", ")))
+            });
+            entries.collect()
+        }
+    }
+}
+
+/// Marks the items that have no counterpart in `before`.
+pub(super) fn mark_changes(items: &mut [Item], mut before: Vec<Item>) {
+    for item in items {
+        match before.iter().position(|old| old == item) {
+            Some(at) => _ = before.swap_remove(at),
+            None => item.changed = true,
+        }
+    }
+}
+
+pub(super) fn groups(value: &Value) -> Vec<Group> {
+    let Value::Stream(stream) = value else { return Vec::new() };
+    let groups = stream.groups().iter().take(KEY_ITEMS as usize).map(|(name, group)| {
+        let pending = group.pending().iter().take(KEY_ITEMS as usize).map(|(id, pending)| Pending {
+            id: id.to_string(),
+            consumer: text(&pending.consumer),
+            deliveries: pending.deliveries.clamp(0, u32::MAX.into()) as u32,
+        });
+        Group {
+            name: text(name),
+            last_delivered: group.last_id.to_string(),
+            pending_count: group.pending().len() as u32,
+            pending: pending.collect(),
+        }
+    });
+    groups.collect()
+}
