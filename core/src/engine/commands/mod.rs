@@ -4,18 +4,27 @@ mod client;
 mod config;
 mod connection;
 mod debug;
+mod expiry;
 mod info;
 pub(crate) mod introspection;
+mod keys;
+mod lists;
+mod multi_pop;
 mod pubsub;
 mod server;
 mod sorted_sets;
 mod streams;
+mod strings;
 mod transactions;
 
 use super::scripting;
 use super::table::Command;
 
 pub(super) static FAMILIES: &[&[Command]] = &[
+    strings::COMMANDS,
+    keys::COMMANDS,
+    expiry::COMMANDS,
+    lists::COMMANDS,
     sorted_sets::COMMANDS,
     streams::COMMANDS,
     pubsub::COMMANDS,

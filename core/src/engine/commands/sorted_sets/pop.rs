@@ -1,5 +1,6 @@
 //! Taking members from either end.
 
+use super::super::multi_pop::{first_holding, multi_pop};
 use super::super::prelude::*;
 use super::members_reply;
 use crate::engine::values::SortedSet;
@@ -35,13 +36,9 @@ pub(super) fn now(ctx: &mut Context, mut args: Args, end: End) -> Result<Reply> 
     }
 }
 
-fn first_with_members<'a>(ctx: &Context, keys: &'a [Bytes]) -> Result<Option<&'a Bytes>> {
-    keys.iter().find_map(|key| ctx.get::<SortedSet>(key).map(|set| set.map(|_| key)).transpose()).transpose()
-}
-
 pub(super) fn or_wait(ctx: &mut Context, mut args: Args, end: End) -> Result<Reply> {
     let deadline = ctx.deadline_in_seconds(args.take_last()?)?;
-    let Some(key) = first_with_members(ctx, args.rest())? else {
+    let Some(key) = first_holding::<SortedSet>(ctx, args.rest())? else {
         return ctx.block(args.rest(), Awaited::SortedSet, deadline);
     };
     let mut reply = take(ctx, key, end, 1, false)?;
@@ -51,18 +48,9 @@ pub(super) fn or_wait(ctx: &mut Context, mut args: Args, end: End) -> Result<Rep
     Ok(reply)
 }
 
-pub(super) fn from_first(ctx: &mut Context, mut args: Args) -> Result<Reply> {
-    let timeout = ctx.command.blocks().then(|| args.next()).transpose()?;
-    let count = to_size(args.at_least(1, "ERR numkeys should be greater than 0")?);
-    let (keys, end) =
-        (args.take(count)?, args.choose(&[("min", End::Min), ("max", End::Max)]).ok_or(SYNTAX)?);
-    let count =
-        if args.eat_with("count", 1) { args.at_least(1, "ERR count should be greater than 0")? } else { 1 };
-    args.finish()?;
-    let deadline = timeout.map(|timeout| ctx.deadline_in_seconds(timeout)).transpose()?;
-    match (first_with_members(ctx, keys)?, deadline) {
-        (Some(key), _) => Ok(Reply::pair(key, take(ctx, key, end, to_size(count), true)?)),
-        (None, Some(deadline)) => ctx.block(keys, Awaited::SortedSet, deadline),
-        (None, None) => Ok(Reply::NilArray),
-    }
+pub(super) fn from_first(ctx: &mut Context, args: Args) -> Result<Reply> {
+    let ends = [("min", End::Min), ("max", End::Max)];
+    multi_pop::<SortedSet, _>(ctx, args, Awaited::SortedSet, &ends, |ctx, key, end, count| {
+        take(ctx, key, end, count, true)
+    })
 }
