@@ -8,11 +8,14 @@ use crate::engine::number::format_double;
 use crate::engine::values::Value;
 use crate::simulation::session::brief::{self, value as text};
 
+/// Bytes of a string value on its card.
+const STRING_BYTES: usize = 1024;
+
 /// A value's kind and length.
 pub(super) fn describe(value: &Value) -> (KeyKind, u32) {
     let (kind, length) = match value {
-        Value::String(_) => (KeyKind::String, 0),
-        Value::List(_) => (KeyKind::List, 0),
+        Value::String(string) => (KeyKind::String, string.len()),
+        Value::List(list) => (KeyKind::List, list.len()),
         Value::Hash(_) => (KeyKind::Hash, 0),
         Value::Set(_) => (KeyKind::Set, 0),
         Value::SortedSet(set) => (KeyKind::SortedSet, set.len()),
@@ -25,8 +28,11 @@ pub(super) fn items(value: &Value, positions: Range<usize>) -> Vec<Item> {
     let length = describe(value).1 as usize;
     let positions = positions.start.min(length)..positions.end.min(length);
     let item = |name, value| Item { name, value, changed: false };
+    let element = |element: &[u8]| item(String::new(), text(element));
     match value {
-        Value::String(_) | Value::List(_) | Value::Set(_) | Value::Hash(_) => Vec::new(),
+        Value::String(string) => vec![item(String::new(), brief::escaped(string, STRING_BYTES))],
+        Value::List(list) => list.at(positions).map(|bytes| element(bytes)).collect(),
+        Value::Hash(_) | Value::Set(_) => Vec::new(),
         Value::SortedSet(set) => {
             set.at(positions).map(|(member, score)| item(text(member), format_double(score))).collect()
         }
