@@ -5,13 +5,18 @@ mod config;
 mod connection;
 mod debug;
 mod expiry;
+mod hashes;
 mod info;
 pub(crate) mod introspection;
 mod keys;
 mod lists;
 mod multi_pop;
 mod pubsub;
+mod sample;
+mod scan;
 mod server;
+mod sets;
+mod sort;
 mod sorted_sets;
 mod streams;
 mod strings;
@@ -24,7 +29,11 @@ pub(super) static FAMILIES: &[&[Command]] = &[
     strings::COMMANDS,
     keys::COMMANDS,
     expiry::COMMANDS,
+    scan::COMMANDS,
+    sort::COMMANDS,
     lists::COMMANDS,
+    hashes::COMMANDS,
+    sets::COMMANDS,
     sorted_sets::COMMANDS,
     streams::COMMANDS,
     pubsub::COMMANDS,

@@ -2,6 +2,7 @@
 
 pub(crate) mod hash;
 pub(crate) mod list;
+pub(crate) mod members;
 pub(crate) mod set;
 pub(crate) mod sorted_set;
 pub(crate) mod stream;

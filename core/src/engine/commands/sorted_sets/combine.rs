@@ -34,6 +34,7 @@ impl Source {
     fn len(&self) -> usize {
         match &self.value {
             Some(Value::SortedSet(set)) => set.len(),
+            Some(Value::Set(set)) => set.len(),
             _ => 0,
         }
     }
@@ -41,6 +42,7 @@ impl Source {
     fn score(&self, member: &Bytes) -> Option<f64> {
         match &self.value {
             Some(Value::SortedSet(set)) => set.score(member),
+            Some(Value::Set(set)) => set.contains(member).then_some(1.0),
             _ => None,
         }
     }
@@ -50,6 +52,7 @@ impl Source {
             Some(Value::SortedSet(set)) => {
                 Box::new(set.iter().map(|(member, score)| (member.clone(), score)))
             }
+            Some(Value::Set(set)) => Box::new(set.iter().map(|member| (member.clone(), 1.0))),
             _ => Box::new(std::iter::empty()),
         }
     }

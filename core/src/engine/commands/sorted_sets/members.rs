@@ -1,6 +1,7 @@
 //! Commands on single members.
 
 use super::super::prelude::*;
+use super::super::sample::Sample;
 use crate::engine::values::SortedSet;
 
 #[derive(Default)]
@@ -125,5 +126,16 @@ pub(super) fn rank(ctx: &mut Context, mut args: Args, reverse: bool) -> Result<R
         Some(rank) if with_score => Reply::pair(rank, score_reply(set, member)),
         None if with_score => Reply::NilArray,
         _ => rank.into(),
+    })
+}
+
+pub(super) fn zrandmember(ctx: &mut Context, mut args: Args) -> Result<Reply> {
+    let key = args.next()?;
+    let sample = Sample::parse(args, Some("withscores"))?;
+    let set = ctx.get::<SortedSet>(key)?.cloned().unwrap_or_default();
+    // Asked for all of a set, Redis gives the highest score first.
+    sample.reply(ctx, set.len(), &|at| {
+        let (member, score) = set.at(0..set.len().checked_sub(at)?).next_back()?;
+        Some((member.clone(), Reply::Double(score)))
     })
 }

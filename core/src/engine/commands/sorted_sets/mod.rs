@@ -31,6 +31,8 @@ pub(super) static COMMANDS: &[Command] = &[
         .about("Give a member's position, lowest score first.", "返回成员的名次，分数从低到高。"),
     GROUP.command("zrevrank", -3, READONLY | FAST, |ctx, args| members::rank(ctx, args, true)).key().syntax("key member [WITHSCORE]")
         .about("Give a member's position, highest score first.", "返回成员的名次，分数从高到低。"),
+    GROUP.command("zrandmember", -2, READONLY, members::zrandmember).key().syntax("key [count [WITHSCORES]]")
+        .about("Pick members at random.", "随机选取成员。"),
 
     GROUP.command("zrange", -4, READONLY, |ctx, args| range::read(ctx, args, None)).key()
         .syntax("key start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count] [WITHSCORES]")
