@@ -70,7 +70,7 @@ mod simulation {
     /// Connections that one program opens.
     pub(crate) const PROGRAM_CONNECTIONS: u32 = 1000;
     /// Lua instructions between two acts of a program.
-    pub(crate) const PROGRAM_BUDGET: u64 = 200_000_000;
+    pub(crate) const PROGRAM_BUDGET: u64 = 100_000_000;
     /// Lua instructions in one check of a property.
     pub(crate) const PROPERTY_BUDGET: u64 = 50_000_000;
     /// Printed lines that a client keeps.

@@ -6,6 +6,8 @@ mod program;
 mod scenario;
 mod search;
 mod session;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use crate::limits::{LESSON_BYTES, PLAY_STEPS};

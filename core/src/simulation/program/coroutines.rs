@@ -51,6 +51,8 @@ pub(super) struct Pause {
     pub locals: Vec<Variable>,
     pub printed: Vec<String>,
     pub read_clock: bool,
+    /// Lua instructions spent.
+    pub work: u64,
     pub state: Option<Fingerprint>,
     pub site: u64,
 }
@@ -58,7 +60,17 @@ pub(super) struct Pause {
 impl Pause {
     pub fn at(act: Act) -> Self {
         let (locals, printed) = Default::default();
-        Self { act, coroutine: None, line: 0, locals, printed, read_clock: false, state: None, site: 0 }
+        Self {
+            act,
+            coroutine: None,
+            line: 0,
+            locals,
+            printed,
+            read_clock: false,
+            work: 0,
+            state: None,
+            site: 0,
+        }
     }
 }
 
@@ -155,6 +167,7 @@ impl Coroutines {
             line: self.vm.stopped_line().unwrap_or(0),
             printed: printed(stack),
             read_clock: field(stack, "read_clock", Stack::is_true),
+            work: self.vm.spent(),
             ..Pause::at(act)
         };
         if !brief && ended == Ok(true) {

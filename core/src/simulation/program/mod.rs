@@ -102,6 +102,8 @@ pub(super) struct Stretch {
     pub end: Rc<Node>,
     pub printed: Rc<[String]>,
     pub read_clock: bool,
+    /// Lua instructions spent.
+    pub work: u64,
 }
 
 /// Everything known of a scenario's programs. All its worlds share it.
@@ -188,8 +190,10 @@ impl Programs {
         source: Fingerprint,
         origin: Origin,
     ) -> Stretch {
-        let Pause { act, coroutine, line, locals, printed, read_clock, state, site } = pause;
+        let Pause { act, coroutine, line, locals, printed, read_clock, work, state, site } = pause;
         let key = if read_clock { fingerprint((key, now)) } else { key };
+        #[cfg(test)]
+        let state = state.filter(|_| !super::tests::BY_HISTORY.get());
         // A program too large to describe is known by its history instead.
         let fingerprint =
             fingerprint((source, &act, line, coroutine.is_some().then(|| state.unwrap_or(key))));
@@ -209,7 +213,7 @@ impl Programs {
             }
             memo.spares.push_back((number, coroutine));
         }
-        let stretch = Stretch { end: memo.nodes[number].clone(), printed: printed.into(), read_clock };
+        let stretch = Stretch { end: memo.nodes[number].clone(), printed: printed.into(), read_clock, work };
         memo.stretches.insert(key, stretch.clone());
         stretch
     }

@@ -150,7 +150,7 @@ local library = {
     flush = function() end,
     read = function(format)
       local line = unwrap(yield(ACT, "read", 0))
-      if line and tostring(format):find("^%*?n") then return tonumber(line) end
+      if line and tostring(format or ""):find("^%*?n") then return tonumber(line) end
       return line
     end,
   },

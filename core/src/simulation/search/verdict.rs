@@ -85,7 +85,7 @@ impl Verdict {
     pub(in crate::simulation) fn add(&mut self, sentence: &Text) {
         let Text { en, zh } = &mut self.message;
         // An error's own text may not end its sentence.
-        en.extend([if en.ends_with(['.', ':']) { " " } else { ". " }, &sentence.en]);
+        en.extend([if en.ends_with(['.', ':', '!', '?']) { " " } else { ". " }, &sentence.en]);
         zh.extend([if zh.ends_with(['。', '：']) { "" } else { "。" }, &sentence.zh]);
     }
 

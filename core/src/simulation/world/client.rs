@@ -66,6 +66,8 @@ pub(super) struct Habit {
     pub steps: u32,
     /// It has lately been where it is now.
     pub looped: bool,
+    /// The Lua instructions that its program has spent.
+    pub work: u64,
     has_read_clock: bool,
     recent: [u32; RECENT],
 }
@@ -79,6 +81,7 @@ impl Habit {
         self.looped = self.recent.contains(&place);
         self.recent[self.steps as usize % RECENT] = place;
         self.steps += 1;
+        self.work += stretch.work;
     }
 }
 

@@ -15,6 +15,8 @@ use crate::fingerprint::{Fingerprint, Fingerprinter};
 const LONGEST_LAP: usize = 64;
 /// So does one with more writes, even if each leaves the value as it was.
 const MOST_WRITES: usize = 4;
+/// And one with more Lua instructions.
+const MOST_WORK: u64 = 1_000_000;
 /// Looking ahead uses up a coroutine, and rebuilding one costs as many steps as the client has taken.
 /// Past this many, it is worth it only for a client that seems to be going round.
 const CHEAP_REPLAY: u32 = 64;
@@ -62,6 +64,7 @@ impl World {
 
     fn run_lap(mut self, client: u32) -> Option<Lap> {
         let (before, subscriptions) = (self.engine.clone(), self.subscriptions(client));
+        let most_work = self.client(client).habit.work + MOST_WORK;
         let (mut marks, mut written, mut waited) = (Vec::<Mark>::new(), Vec::new(), 0);
         let (exact, arrived, period) = loop {
             let mark = Mark {
@@ -88,6 +91,7 @@ impl World {
                 || !self.can_step(client)
                 || self.step(client).reaches_others()
                 || self.engine.busy.is_some()
+                || self.client(client).habit.work > most_work
                 || self.subscriptions(client) != subscriptions
             {
                 return None;
@@ -99,6 +103,8 @@ impl World {
                 return None;
             }
         };
+        // A proof does not rest on every command counting its changes.
+        written.extend((self.mode == Mode::Searching).then(|| self.engine.clone()));
         let reveals = self.engine.reveals;
         let is_unchanged = |hash: fn(&Engine, &mut Fingerprinter), after: &Engine| {
             let [mut old, mut new] = <[Fingerprinter; 2]>::default();

@@ -4,6 +4,7 @@ use redstep_protocol::{Problem, Script, Text};
 
 use crate::console::{Input, interpret, is_unfinished};
 use crate::limits::PLAY_STEPS;
+use crate::lua::work_done;
 use crate::simulation::{Scenario, text};
 use crate::{Bytes, Engine, Event, Limits, Reply};
 
@@ -46,6 +47,7 @@ pub(super) fn run_setup(engine: &mut Engine, scenario: &Scenario) -> Result<(), 
         return Ok(());
     }
     let client = engine.connect().map_err(|error| Text::same(&error.to_string()))?;
+    let most_work = work_done() + 2 * Limits::default().script_budget;
     for Line { text: line, number, column } in lines {
         let problem = |Text { en, zh }| Problem {
             message: text!("In the setup: {en}", "初始命令有误：{zh}"),
@@ -60,7 +62,13 @@ pub(super) fn run_setup(engine: &mut Engine, scenario: &Scenario) -> Result<(), 
             });
             let hangs =
                 engine.is_waiting(client).then(|| Text::new("this command never ends", "这条命令不会结束"));
-            error.or(hangs).map_or(Ok(()), |message| Err(problem(message)))?;
+            let drags = (work_done() > most_work).then(|| {
+                Text::new(
+                    "Redstep's limit reached: its scripts do too much work",
+                    "达到 Redstep 的限制：脚本的总工作量过大",
+                )
+            });
+            error.or(hangs).or(drags).map_or(Ok(()), |message| Err(problem(message)))?;
         }
     }
     engine.disconnect(client);
