@@ -16,8 +16,8 @@ pub(super) fn describe(value: &Value) -> (KeyKind, u32) {
     let (kind, length) = match value {
         Value::String(string) => (KeyKind::String, string.len()),
         Value::List(list) => (KeyKind::List, list.len()),
-        Value::Hash(_) => (KeyKind::Hash, 0),
-        Value::Set(_) => (KeyKind::Set, 0),
+        Value::Hash(hash) => (KeyKind::Hash, hash.len()),
+        Value::Set(set) => (KeyKind::Set, set.len()),
         Value::SortedSet(set) => (KeyKind::SortedSet, set.len()),
         Value::Stream(stream) => (KeyKind::Stream, stream.len()),
     };
@@ -32,7 +32,10 @@ pub(super) fn items(value: &Value, positions: Range<usize>) -> Vec<Item> {
     match value {
         Value::String(string) => vec![item(String::new(), brief::escaped(string, STRING_BYTES))],
         Value::List(list) => list.at(positions).map(|bytes| element(bytes)).collect(),
-        Value::Hash(_) | Value::Set(_) => Vec::new(),
+        Value::Set(set) => set.at(positions).map(|bytes| element(bytes)).collect(),
+        Value::Hash(hash) => {
+            hash.at(positions).map(|(field, value)| item(text(field), text(value))).collect()
+        }
         Value::SortedSet(set) => {
             set.at(positions).map(|(member, score)| item(text(member), format_double(score))).collect()
         }
