@@ -1,0 +1,20 @@
+//! The session, driven as the page drives it. These run natively and as WebAssembly.
+
+#[cfg(target_family = "wasm")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);
+
+macro_rules! tests {
+    ($($test:item)*) => {$(
+        #[cfg_attr(not(target_family = "wasm"), test)]
+        #[cfg_attr(target_family = "wasm", wasm_bindgen_test::wasm_bindgen_test)]
+        $test
+    )*};
+}
+
+mod consoles;
+mod determinism;
+mod keys;
+mod lessons;
+mod page;
+mod saving;
+mod time_travel;
