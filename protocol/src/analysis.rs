@@ -39,7 +39,7 @@ crate::data! {
     pub struct Side {
         pub variant: Text,
         /// Rows line up across the sides; `None` where this side had no such step to take. After the
-        /// schedule, a side whose clients were cut short is played to its end.
+        /// schedule, each side is played to its end.
         pub steps: Vec<Option<Step>>,
         /// The names of the properties that broke.
         pub broken: Vec<Text>,

@@ -46,7 +46,7 @@ crate::data! {
         StartExercise,
         /// Loads the exercise's solution, if the lesson has one.
         ShowSolution,
-        /// Replaces the code. Console lines typed before the first client step are kept. Editing one of the
+        /// Replaces the code. The steps from the first client's on become a branch. Editing one of the
         /// lesson's own variants adds an edited copy beside it. Code with mistakes is kept and saved too.
         Edit(Model),
         /// Discards the edits to the current variant.

@@ -54,6 +54,7 @@ tests! {
         page.enter(0, "SET stock 9\nSET other 1\nSHUTDOWN NOSAVE");
         assert_eq!(page.enter(0, "MGET stock other"), "2) (nil)");
         assert_eq!(page.values("stock"), ["1"]);
+        assert_eq!(page.export(Format::RedisCli), "SET stock 1\nMGET stock other\n");
     }
 
     fn a_pasted_transcript_runs_only_its_commands() {
@@ -114,6 +115,14 @@ tests! {
         page.enter(0, "SETRANGE big 5000000 x\nGET big");
         assert!(page.lines(0).last().unwrap().len() <= limits::DRAWN_BYTES + 3);
         assert!(page.last_line(0).aside.as_ref().unwrap().en.contains("only the start"));
+    }
+
+    fn a_flood_of_messages_is_cut_with_a_note() {
+        let mut page = Page::sandbox();
+        page.enter(0, "SUBSCRIBE c");
+        page.enter(1, r#"EVAL "for i = 1, 500 do redis.call('PUBLISH', 'c', ('x'):rep(10000)) end" 0"#);
+        assert!(page.last_line(0).aside.as_ref().unwrap().en.starts_with("More messages"));
+        assert!(page.screen.monitor.rows.last().unwrap().text.ends_with(r#"x...""#));
     }
 
     fn keys_complete() {

@@ -56,7 +56,8 @@ tests! {
         let Some(Change::Comparison(Comparison { sides, differs_at })) = page.send(Request::Compare(1)) else { panic!() };
         assert_eq!((differs_at, sides[0].broken.len(), sides[1].broken.len()), (Some(0), 1, 0));
         assert_eq!((&*sides[0].keys[0], &*sides[1].keys[0]), ("stock = -1", "stock = 0"));
-        assert_eq!(sides[1].steps[3], None);
+        assert_eq!(sides[1].steps[0].as_ref().unwrap().label, "EVAL <buy> 1 stock");
+        assert_eq!((&sides[1].steps[3], sides[0].steps.len()), (&None, 6));
     }
 
     fn editing_a_variant_makes_a_copy_that_the_guide_leaves_alone() {
@@ -70,6 +71,15 @@ tests! {
         assert_eq!(page.screen.model.programs[0].source, FIXED);
         page.send(Request::Revert);
         assert_eq!((page.screen.choices.variant, page.screen.choices.variants.len()), (0, copy as usize));
+    }
+
+    fn the_old_schedule_can_be_tried_on_edited_code() {
+        let mut page = Page::lesson(SHOP);
+        page.steps(&[0, 1, 0, 1]);
+        page.edit(|model| model.setup = "SET stock 7".into());
+        assert_eq!(page.screen.status.length, 0);
+        page.send(Request::RestoreBranch(0));
+        assert_eq!(page.values("stock"), ["5"]);
     }
 
     fn typed_data_outlives_edits_even_mistaken_ones() {

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use redstep_protocol::{self as protocol, ExerciseKind, Text};
+use redstep_protocol::{self as protocol, Change, ExerciseKind, Text};
 
 use super::history::{Steps, actions};
 use super::variants::Kind;
-use super::{Refusal, Session, Stopwatch};
-use crate::simulation::{Action, Judge, Search, Verdict};
+use super::{Answer, Session, Stopwatch};
+use crate::simulation::{Action, Judge, Search, Verdict, text};
 
 /// Work between two looks at the stopwatch.
 const WORK: u32 = 50;
@@ -114,12 +114,19 @@ impl Analysis {
 }
 
 impl Session {
-    pub(super) fn find_race(&mut self) -> Result<(), Refusal> {
+    pub(super) fn find_race(&mut self) -> Answer {
         self.check_code()?;
         self.analysis.race = None;
         self.analysis.race = Some(Job::Running(Search::new(self.variants.scenario())?));
         self.analysis.exercise_is_latest = false;
-        Ok(())
+        // In a lesson the setup is a given; in the sandbox, people type their data first.
+        let has_typed = self.history.log.consoles.values().any(|console| console.first_step.is_some());
+        Ok((has_typed && self.variants.lesson.is_none()).then(|| {
+            Change::Notice(text!(
+                "The race finder starts from the setup. To give it data that you typed in a console, put those commands in the setup.",
+                "竞态查找从初始命令开始。如果它需要你在控制台里输入的数据，请把那些命令写进初始命令。",
+            ))
+        }))
     }
 
     pub(super) fn check_exercise(&mut self) -> Result<(), Text> {

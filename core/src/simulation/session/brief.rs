@@ -6,7 +6,7 @@ use crate::console::{format_command, format_reply, readable};
 use crate::{Bytes, Reply};
 
 /// Bytes in a label of the timeline or an item of a key.
-const LABEL_BYTES: usize = 240;
+pub(super) const LABEL_BYTES: usize = 240;
 /// What one element costs an abridged reply or command beyond its bytes.
 const ELEMENT_BYTES: usize = 8;
 
@@ -59,12 +59,11 @@ pub(super) fn command(argv: &[Bytes]) -> String {
 
 /// A command as it would be typed.
 pub(super) fn typed(argv: &[Bytes]) -> String {
-    format_command(&arguments(argv))
+    format_command(&arguments(argv, DRAWN_BYTES))
 }
 
-/// As much of a command as one line shows.
-pub(super) fn arguments(argv: &[Bytes]) -> Vec<Bytes> {
-    let mut room = DRAWN_BYTES;
+/// As much of a command as fits in `room` bytes.
+pub(super) fn arguments(argv: &[Bytes], mut room: usize) -> Vec<Bytes> {
     let mut shown = Vec::new();
     for word in argv {
         if word.len() > room {

@@ -119,16 +119,16 @@ impl Session {
     }
 
     /// What was typed before any client moved does not depend on the code, and may be the user's data.
+    /// The rest becomes a branch, and restoring that tries the same schedule on the new code.
     fn restart_keeping_typed_lines(&mut self) {
         let is_consoles = |entry: &&Rc<Entry>| {
             matches!(entry.action, Action::Send { .. } | Action::Hangup(_) | Action::Advance(_))
         };
         // Code with mistakes leaves the lines waiting at the start.
         let reached = if self.mistakes.is_empty() { self.history.target() } else { self.history.length() };
-        let old = self.history.run();
-        let steps: Steps = old.steps.range(0..reached).take_while(is_consoles).cloned().collect();
-        let idle = if steps.len() == old.steps.len() { old.idle } else { 0 };
-        self.restart(Run { steps, idle, abandoned: Vec::new() });
+        let mut run = self.history.run().clone();
+        run.fork(run.steps.range(0..reached).take_while(is_consoles).count());
+        self.restart(run);
         if self.mistakes.is_empty() {
             self.history.seek(usize::MAX);
         }

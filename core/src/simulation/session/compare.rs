@@ -8,6 +8,9 @@ use super::{Refusal, Session};
 use crate::limits::COMPARED_STEPS;
 use crate::simulation::{Action, World, text};
 
+/// Where a run that never ends is left.
+const STEPS_PLAYED_ON: usize = 300;
+
 impl Session {
     pub(super) fn compare(&self, other: usize) -> Result<Comparison, Refusal> {
         self.check_code()?;
@@ -28,16 +31,17 @@ impl Session {
             world.tick(entry.elapsed);
             theirs.push(translate(&entry.action, here, &world).and_then(|action| take(&mut world, &action)));
         }
-        while here.finished() && theirs.len() < position + COMPARED_STEPS {
-            let Some(action) = world.auto(world.scenario().seed).filter(|_| !world.finished()) else { break };
-            theirs.push(take(&mut world, &action));
-        }
-        let plain = |row: &Step| Step { script: None, ..row.clone() };
-        let row = |index| history.log.row(index).filter(|_| index < position).map(plain);
-        let ours: Vec<_> = (0..theirs.len()).map(row).collect();
+        let rows = (0..position).map(|index| history.log.row(index));
+        let mut ours: Vec<_> = rows.map(|row| Some(Step { script: None, ..row?.clone() })).collect();
+        let mut here = here.clone();
+        ours.extend(play_on(&mut here));
+        theirs.extend(play_on(&mut world));
+        let length = ours.len().max(theirs.len());
+        ours.resize(length, None);
+        theirs.resize(length, None);
         let differs_at = ours.iter().zip(&theirs).position(|(ours, theirs)| ours != theirs);
         let sides = vec![
-            side(&self.variants.tab().title, ours, history.now()),
+            side(&self.variants.tab().title, ours, &State::new(here)),
             side(&self.variants.tabs[other].title, theirs, &State::new(world)),
         ];
         Ok(Comparison { sides, differs_at: differs_at.map(|row| row as u32) })
@@ -56,8 +60,17 @@ fn translate(action: &Action, from: &World, to: &World) -> Option<Action> {
     })
 }
 
+/// A schedule that ends one variant may leave another halfway, where nothing could have broken yet.
+fn play_on(world: &mut World) -> Vec<Option<Step>> {
+    let next = || {
+        let action = world.auto(world.scenario().seed).filter(|_| !world.finished())?;
+        Some(take(world, &action))
+    };
+    std::iter::from_fn(next).take(STEPS_PLAYED_ON).collect()
+}
+
 fn take(world: &mut World, action: &Action) -> Option<Step> {
-    world.apply(action).ok().map(|outcome| step_row(&outcome, world.now()))
+    world.apply(action).ok().map(|outcome| step_row(&outcome, world))
 }
 
 fn side(variant: &Text, steps: Vec<Option<Step>>, end: &State) -> Side {

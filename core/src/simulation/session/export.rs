@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use redstep_protocol::{Format, START_MS, Text};
+use redstep_protocol::{Format, Text};
 
 use super::history::{Answered, Run};
 use super::saved::Saved;
@@ -11,7 +11,7 @@ use super::{Session, mistakes};
 use crate::console::format_command;
 use crate::simulation::world::{commands, setup_lines};
 use crate::simulation::{Scenario, lesson_file, text};
-use crate::{Bytes, ClientId};
+use crate::{Bytes, ClientId, table};
 
 /// These would take over redis-cli's one connection or end it, or mean nothing without the other clients.
 const LEFT_OUT: [&str; 13] = [
@@ -52,22 +52,21 @@ impl Session {
                 let title = variants.lesson.as_ref().map_or(&variants.tab().title, |lesson| &lesson.title);
                 Ok(lesson_file(title, variants.scenario()))
             }
-            Format::RedisCli => {
-                let mut session = CliSession { time: START_MS as u64, ..CliSession::default() };
-                session.add_setup(variants.scenario());
-                session.expiries = self
-                    .history
-                    .state_at(0)
-                    .world
-                    .engine()
-                    .databases
-                    .iter()
-                    .any(|db| !db.expiries().is_empty());
-                let answered = self.history.log.answered.through(self.history.shown_step());
-                answered.iter().for_each(|(_, answered)| session.add(answered));
-                Ok(session.lines)
-            }
+            Format::RedisCli => Ok(self.commands_for_redis_cli()),
         }
+    }
+
+    fn commands_for_redis_cli(&self) -> String {
+        let (log, shown) = (&self.history.log, self.history.shown_step());
+        // A shutdown leaves nothing of what came before it.
+        let first = log.restarts.through(shown).last().map_or(0, |(step, ())| *step);
+        let start = self.history.state_at(first as usize).world;
+        let expiries = start.engine().databases.iter().any(|database| !database.expiries().is_empty());
+        let mut session = CliSession { time: start.now(), expiries, ..CliSession::default() };
+        session.add_setup(start.scenario());
+        let answered = &log.answered.through(shown)[log.answered.through(first).len()..];
+        answered.iter().for_each(|(_, answered)| session.add(answered));
+        session.lines
     }
 }
 
@@ -98,6 +97,7 @@ impl<'a> CliSession<'a> {
     fn add(&mut self, answered: &'a Answered) {
         let (connection, argv) = (answered.asked.connection, &answered.asked.argv[..]);
         let is = |name: &str| argv[0].is(name);
+        let blocks = table::find(&argv[0]).is_some_and(table::Command::blocks);
         if is("multi") && !answered.failed {
             self.transactions.insert(connection, vec![argv]);
         } else if is("exec") || is("discard") || is("reset") {
@@ -108,7 +108,7 @@ impl<'a> CliSession<'a> {
             }
         } else if let Some(queued) = self.transactions.get_mut(&connection) {
             queued.extend((!answered.failed && !is("select")).then_some(argv));
-        } else if answered.late && (answered.failed || answered.nil || is("xread")) {
+        } else if answered.late && (answered.failed || blocks && answered.nil || is("xread")) {
             // It timed out, was killed, or only read what came after it: sent now, it would hang.
         } else if !LEFT_OUT.iter().any(|name| is(name)) && !answered.refused_as_busy {
             self.catch_up_with(answered);

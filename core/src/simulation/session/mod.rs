@@ -143,7 +143,7 @@ impl Session {
             Request::Edit(model) => self.edit(model)?,
             Request::Revert => self.revert(),
 
-            Request::FindRace => self.find_race()?,
+            Request::FindRace => return self.find_race(),
             Request::LoadCounterexample => self.load_counterexample(),
             Request::CheckExercise => self.check_exercise()?,
             Request::Cancel => {

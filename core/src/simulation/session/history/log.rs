@@ -1,18 +1,19 @@
 //! What the steps did, in the form in which the page shows it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use redstep_protocol::{Actor, Arrow, Fact, MonitorLine, ScriptId, Step, StepKind};
+use redstep_protocol::limits::DRAWN_BYTES;
+use redstep_protocol::{Actor, Arrow, Fact, MonitorLine, Script, ScriptId, Step, StepKind};
 
 use super::state::{Asked, Happened};
 use super::{Entry, State, Transcript};
 use crate::console::readable;
 use crate::engine::journal::Observation;
 use crate::engine::monitor::Monitored;
-use crate::limits::TIMELINE_ARROWS;
+use crate::limits::{REPLY_DRAWN_BYTES, TIMELINE_ARROWS};
 use crate::simulation::session::brief;
-use crate::simulation::{Action, Deed, Outcome};
+use crate::simulation::{Action, Deed, Outcome, World};
 use crate::{Bytes, Reply};
 
 /// What a line costs beyond its text.
@@ -29,6 +30,8 @@ pub(crate) struct Log {
     pub monitor: ByStep<MonitorLine>,
     pub facts: ByStep<Fact>,
     pub answered: ByStep<Answered>,
+    /// The steps in which the server shut down and started again.
+    pub restarts: ByStep<()>,
     pub consoles: BTreeMap<u32, Transcript>,
     /// Who ran each script.
     pub scripts: ByStep<Option<Actor>>,
@@ -89,6 +92,7 @@ impl Log {
         self.facts.forget_after(step);
         self.answered.forget_after(step);
         self.scripts.forget_after(step);
+        self.restarts.forget_after(step);
         self.consoles.values_mut().for_each(|transcript| transcript.forget_after(step));
     }
 
@@ -102,12 +106,15 @@ impl Log {
             self.bytes += self.consoles.entry(console).or_default().add_input(step, entry, before, script);
         }
         self.add_effects(own, after);
+        if own.outcome.restarted {
+            self.restarts.0.push((step, ()));
+        }
         if let Deed::Record(fact) = &own.outcome.deed {
             self.facts
                 .0
                 .push((step, Fact { by: Actor::Client(fact.client), text: brief::label(&fact.to_string()) }));
         }
-        let row = Step { script, ..step_row(&own.outcome, after.world.now()) };
+        let row = Step { script, ..step_row(&own.outcome, &after.world) };
         let labels = row.arrows.iter().map(|arrow| arrow.label.len() + LINE_OVERHEAD).sum::<usize>();
         self.bytes += row.label.len() + labels + LINE_OVERHEAD;
         self.rows.push((row, self.bytes));
@@ -119,11 +126,20 @@ impl Log {
         self.add_monitor_lines(outcome, after);
         let engine = after.world.engine();
         let expiries = engine.databases.iter().any(|database| !database.expiries().is_empty());
+        let (mut pushed, mut flooded) = (0, BTreeSet::new());
         for (delivery, asked) in outcome.deliveries.iter().zip(answers) {
             if let Actor::Console(console) = delivery.to {
-                let command = asked.as_ref().map(|asked| &asked.argv[..]);
-                self.bytes +=
-                    self.consoles.entry(console).or_default().add_reply(step, command, &delivery.reply);
+                let transcript = self.consoles.entry(console).or_default();
+                match asked {
+                    Some(asked) => {
+                        self.bytes += transcript.add_reply(step, Some(&asked.argv), &delivery.reply)
+                    }
+                    // An endless script can publish millions of messages in one step.
+                    None if pushed < REPLY_DRAWN_BYTES => {
+                        pushed += transcript.add_reply(step, None, &delivery.reply)
+                    }
+                    None => _ = flooded.insert(console),
+                }
             }
             if let Some(asked) = asked.clone() {
                 self.bytes += asked.argv.iter().map(|word| word.len() + 16).sum::<usize>() + LINE_OVERHEAD;
@@ -140,6 +156,10 @@ impl Log {
                 self.answered.0.push((step, answered));
             }
         }
+        self.bytes += pushed;
+        flooded
+            .into_iter()
+            .for_each(|console| self.consoles.entry(console).or_default().add_flood_note(step));
         for actor in &outcome.closed {
             if let Actor::Console(console) = actor {
                 self.consoles.entry(*console).or_default().add_closing(step, outcome.restarted);
@@ -150,7 +170,10 @@ impl Log {
     fn add_monitor_lines(&mut self, outcome: &Outcome, after: &State) {
         let step = self.next_step();
         let mut running = None;
+        let bytes_before = self.bytes;
         for ran in commands(outcome) {
+            let room =
+                if self.bytes - bytes_before < REPLY_DRAWN_BYTES { DRAWN_BYTES } else { brief::LABEL_BYTES };
             let actor = after.world.owner(ran.client).or(outcome.actor);
             if runs_script(ran) {
                 running = Some(ScriptId { step, nth: self.scripts.of(step).len() as u32 });
@@ -159,7 +182,8 @@ impl Log {
                 running = None;
             }
             let text =
-                Monitored { argv: brief::arguments(&ran.argv), address: ran.address.clone(), ..*ran }.line();
+                Monitored { argv: brief::arguments(&ran.argv, room), address: ran.address.clone(), ..*ran }
+                    .line();
             self.bytes += text.len() + LINE_OVERHEAD;
             self.monitor
                 .0
@@ -185,10 +209,22 @@ fn runs_script(ran: &Monitored) -> bool {
     ran.address.is_some() && ran.argv.first().is_some_and(is_runner)
 }
 
+/// One of the scenario's own scripts is shown by its name.
+fn command_label(argv: &[Bytes], scripts: &[Script]) -> String {
+    let is_sent = |script: &&Script| argv.get(1).is_some_and(|source| **source == *script.source.as_bytes());
+    match scripts.iter().find(is_sent) {
+        Some(script) => {
+            let name = format!("<{}>", script.name).into();
+            brief::command(&[&[argv[0].clone(), name], &argv[2..]].concat())
+        }
+        None => brief::command(argv),
+    }
+}
+
 /// The timeline's row for an outcome.
-pub(crate) fn step_row(outcome: &Outcome, time: u64) -> Step {
+pub(crate) fn step_row(outcome: &Outcome, world: &World) -> Step {
     let (kind, label, elapsed) = match &outcome.deed {
-        Deed::Command { argv, .. } => (StepKind::Command, brief::command(argv), 0),
+        Deed::Command { argv, .. } => (StepKind::Command, command_label(argv, &world.scenario().scripts), 0),
         Deed::Wake(reply) => (StepKind::Wake, brief::reply(reply), 0),
         Deed::Slept(elapsed) => (StepKind::Sleep, String::new(), *elapsed),
         Deed::Receive(message) => {
@@ -210,7 +246,7 @@ pub(crate) fn step_row(outcome: &Outcome, time: u64) -> Step {
         push: sent.push,
     });
     Step {
-        time: time as f64,
+        time: world.now() as f64,
         actor: outcome.actor,
         kind,
         label,

@@ -109,6 +109,14 @@ impl Transcript {
         self.extend(step, lines)
     }
 
+    pub(super) fn add_flood_note(&mut self, step: u32) {
+        let note = text!(
+            "More messages arrived in this step than Redstep shows.",
+            "这一步收到的消息太多，Redstep 没有全部显示。",
+        );
+        self.extend(step, Self::note(note));
+    }
+
     pub(super) fn add_closing(&mut self, step: u32, restarted: bool) {
         let note = if restarted {
             text!(

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use redstep_protocol::limits::DRAWN_BYTES;
 use redstep_protocol::{Drawing, Expiry, KEY_ITEMS, Key, KeyKind, Waiter};
 
 use super::items::{describe, groups, items, mark_changes};
@@ -149,7 +150,7 @@ impl<'a> KeyScene<'a> {
 
 fn blank(space: &str, name: &Bytes) -> Key {
     // The digest tells apart names that read alike once they are escaped or cut.
-    let digest = sha1_smol::Sha1::from(name).digest().to_string();
+    let digest = sha1_smol::Sha1::from(&name[..name.len().min(DRAWN_BYTES)]).digest().to_string();
     Key {
         id: format!("{space}-{}", &digest[..16]),
         name: brief::value(name),
