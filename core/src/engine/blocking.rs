@@ -7,7 +7,7 @@ use super::collections::SortedMap;
 use super::context::Origin;
 use super::error::Result;
 use super::journal::Observation;
-use super::number::{parse_double, parse_integer};
+use super::number::{LongDouble, parse_double, parse_integer, read_double};
 use super::table::Command;
 use super::values::Value;
 use super::{ClientId, Context, Engine, Reply};
@@ -91,7 +91,11 @@ impl Waiters {
 impl Context<'_> {
     /// The deadline that a timeout in seconds gives; zero means none.
     pub fn deadline_in_seconds(&self, timeout: &[u8]) -> Result<Option<u64>> {
-        let seconds = parse_double(timeout).ok_or("ERR timeout is not a float or out of range")?;
+        let beyond_double =
+            || LongDouble::parse(timeout).and(read_double(timeout)).map(|(seconds, _)| seconds);
+        let seconds = parse_double(timeout)
+            .or_else(beyond_double)
+            .ok_or("ERR timeout is not a float or out of range")?;
         // Rounding to microseconds first keeps 0.007 from becoming 8 ms.
         let millis = ((seconds * 1e6).round() / 1e3).ceil().max(if seconds > 0.0 { 1.0 } else { f64::MIN });
         self.deadline_after(millis as i64)

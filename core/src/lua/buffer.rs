@@ -57,7 +57,7 @@ impl Buffer {
     pub(super) fn discard(self) {
         let length = self.len();
         self.stack.host().scratch.borrow_mut().truncate(self.start);
-        self.stack.charge_bytes(length);
+        self.stack.charge(16 + length as u64 / 4);
     }
 
     fn grow(self, extra: u64, append: impl FnOnce(&mut Vec<u8>)) {

@@ -8,7 +8,7 @@ use std::ffi::{c_int, c_void};
 
 use mlua::ffi;
 
-use super::Stack;
+use super::{Host, Stack};
 
 #[repr(C)]
 struct Value {
@@ -47,13 +47,72 @@ struct Call {
     unused: [c_int; 2],
 }
 
+#[repr(C, align(8))]
+struct Text {
+    next: *const c_void,
+    header: [u8; 3],
+    hash: u32,
+    length: usize,
+}
+
+#[repr(C)]
+struct Closure {
+    next: *const c_void,
+    header: [u8; 2],
+    is_native: u8,
+    upvalue_count: u8,
+    unused: *const c_void,
+    globals: *const Table,
+    /// Or the address of a native function.
+    prototype: *const Prototype,
+    upvalues: [*const Upvalue; 0],
+}
+
+#[repr(C)]
+struct Upvalue {
+    next: *const c_void,
+    header: [u8; 2],
+    value: *const Value,
+}
+
+#[repr(C)]
+struct Prototype {
+    next: *const c_void,
+    header: [u8; 2],
+    constants: *const Value,
+    code: *const u32,
+    children: *const *const Prototype,
+    lines: *const c_int,
+    names: [*const c_void; 2],
+    source: *const Text,
+    upvalue_count: c_int,
+    constant_count: c_int,
+    code_length: c_int,
+    line_count: c_int,
+    child_count: c_int,
+    unused: [c_int; 3],
+    gray_list: *const c_void,
+    /// Counts of upvalues and parameters, whether it takes `...`, and its frame's size.
+    shape: [u8; 4],
+}
+
+/// The start of what all threads of a VM share.
+#[repr(C)]
+struct Shared {
+    strings: *const c_void,
+    string_counts: [c_int; 2],
+    allocator: *const c_void,
+    allocator_data: *const Host,
+}
+
 #[repr(C)]
 struct Thread {
     next: *const c_void,
     header: [u8; 2],
     status: u8,
     top: *const Value,
-    unused: [*const c_void; 2],
+    base: *const Value,
+    shared: *const Shared,
     call: *const Call,
     next_instruction: *const u32,
     bounds: [*const c_void; 3],
@@ -97,6 +156,15 @@ pub(super) fn pending_instruction(stack: Stack) -> u32 {
     unsafe { *(*stack.raw().cast::<Thread>()).next_instruction.sub(1) }
 }
 
+/// Inside a hook, whether this constant of the running function is a string.
+pub(super) fn is_text_constant(stack: Stack, index: usize) -> bool {
+    // SAFETY: hooks run in Lua functions, and the index comes from one of its instructions.
+    unsafe {
+        let closure = *(*(*stack.raw().cast::<Thread>()).call).function.cast::<*const Closure>();
+        (*(*(*closure).prototype).constants.add(index)).kind == ffi::LUA_TSTRING
+    }
+}
+
 /// Inside a hook, about how many values `...` stands for.
 pub(super) fn vararg_count(stack: Stack) -> usize {
     // SAFETY: they lie between the running function and its first register.
@@ -122,6 +190,12 @@ pub(super) fn empty_slots(stack: Stack, table: i32) -> impl Iterator<Item = bool
 }
 
 impl Stack {
+    /// What `lua_getallocf` gives, without a call: every charge needs it.
+    pub(super) fn host<'vm>(self) -> &'vm Host {
+        // SAFETY: the `Vm` keeps its host for as long as any of its threads.
+        unsafe { &*(*(*self.raw().cast::<Thread>()).shared).allocator_data }
+    }
+
     /// How many calls are in progress on this thread.
     #[cfg(feature = "simulation")]
     pub(crate) fn call_depth(self) -> u32 {

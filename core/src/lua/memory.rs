@@ -102,7 +102,7 @@ pub(super) unsafe extern "C" fn allocate(
             return ptr::null_mut();
         }
         memory.used.set(others + new_size);
-        meter.estimate(4 + new_size as u64 / 8);
+        meter.estimate(10 + new_size as u64 / 32);
         if is_large || memory.is_over_limit() {
             memory.largest.set(memory.largest.get().max(new_size));
             meter.interrupt();

@@ -10,7 +10,8 @@ use std::fmt;
 
 use mlua::ffi;
 
-use super::{Kind, Stack, internals};
+use super::sampling::hidden_cost;
+use super::{Stack, internals};
 use crate::limits::{LUA_DATA_NESTING, LUA_PATTERN_BYTES};
 
 /// The most instructions between two visits of the hook.
@@ -220,38 +221,5 @@ unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, event: *mut ffi::lu
     match meter.due() {
         Some(stop) => stack.stop(stop),
         None => meter.rearm(stack),
-    }
-}
-
-/// What the pending instruction costs beyond its one unit.
-fn hidden_cost(stack: Stack) -> u64 {
-    const ARITHMETIC: std::ops::RangeInclusive<u32> = 12..=16;
-    const POWER: u32 = 17;
-    const NEGATE: u32 = 18;
-    const CONCATENATE: u32 = 21;
-    const LESS: u32 = 24;
-    const LESS_OR_EQUAL: u32 = 25;
-    const VARARG: u32 = 37;
-    const FIRST_CONSTANT: i32 = 256;
-
-    let instruction = internals::pending_instruction(stack);
-    let (first, second) = ((instruction >> 23) as i32, (instruction >> 14 & 0x1ff) as i32);
-    let text_cost = |operand: i32, bytes_per_unit: u64| {
-        let is_text = operand < FIRST_CONSTANT && stack.kind(operand + 1) == Kind::String;
-        if is_text { 4 + stack.length(operand + 1) as u64 / bytes_per_unit } else { 0 }
-    };
-    match instruction & 0x3f {
-        CONCATENATE => (first..=second)
-            .map(|register| match stack.kind(register + 1) {
-                Kind::Number => 50,
-                _ => text_cost(register, 16),
-            })
-            .sum(),
-        LESS | LESS_OR_EQUAL => text_cost(first, 8).max(text_cost(second, 8)),
-        POWER => 4 + text_cost(first, 1) + text_cost(second, 1),
-        NEGATE => text_cost(first, 1),
-        VARARG => internals::vararg_count(stack) as u64,
-        operation if ARITHMETIC.contains(&operation) => text_cost(first, 1) + text_cost(second, 1),
-        _ => 0,
     }
 }

@@ -7,6 +7,7 @@ mod memory;
 mod meter;
 mod number;
 pub(crate) mod readonly;
+mod sampling;
 mod stack;
 #[cfg(test)]
 mod tests;

@@ -15,6 +15,25 @@ unsafe extern "C" {
     fn snprintf(text: *mut c_char, capacity: usize, format: *const c_char, ...) -> c_int;
 }
 
+/// Takes the place of libc's, which works in software with 128-bit floats and takes microseconds.
+///
+/// # Safety
+/// `text` ends in NUL, and `end` can be written.
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn strtod(text: *const c_char, end: *mut *const c_char) -> f64 {
+    // SAFETY: reading stops at the NUL, and `end` is set to within the text.
+    unsafe {
+        let is_part = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-');
+        let spaces = (0..).take_while(|&at| super::library::pattern::is_space(*text.add(at) as u8)).count();
+        let start = text.add(spaces).cast::<u8>();
+        let word = std::slice::from_raw_parts(start, (0..).take_while(|&at| is_part(*start.add(at))).count());
+        let found = crate::engine::number::read_double(word);
+        *end = text.add(found.map_or(0, |(_, length)| spaces + length));
+        found.map_or(0.0, |(number, _)| number)
+    }
+}
+
 /// C's cast to `long`: whatever does not fit becomes the lowest value.
 pub(crate) fn to_long(number: f64) -> i64 {
     if number < TWO_TO_63 { number as i64 } else { i64::MIN }

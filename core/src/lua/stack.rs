@@ -10,11 +10,10 @@
 //!   one owns nothing on the heap. Text is built in a `Buffer`.
 
 use std::ffi::{CStr, c_int, c_void};
-use std::{mem, ptr, slice};
+use std::{mem, slice};
 
 use mlua::ffi;
 
-use super::Host;
 use super::number::{NumberText, to_long};
 
 /// The stack of one Lua thread.
@@ -61,14 +60,6 @@ impl Stack {
 
     pub(super) fn raw(self) -> *mut ffi::lua_State {
         self.0
-    }
-
-    pub(super) fn host<'vm>(self) -> &'vm Host {
-        let mut host = ptr::null_mut();
-        unsafe {
-            ffi::lua_getallocf(self.0, &mut host);
-            &*host.cast()
-        }
     }
 
     pub(crate) fn guest(self) -> *mut c_void {

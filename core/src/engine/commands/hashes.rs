@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use super::sample::Sample;
-use crate::engine::number::parse_integer;
+use crate::engine::number::{LongDouble, parse_integer};
 use crate::engine::values::Hash;
 
 const GROUP: Group = Group::Hash;
@@ -19,6 +19,8 @@ pub(super) static COMMANDS: &[Command] = &[
         .about("Set a field unless it exists.", "仅当字段不存在时设置它。"),
     GROUP.command("hincrby", 4, GROW, hincrby).key().syntax("key field increment")
         .about("Add an integer to a field.", "给字段的值加上一个整数。"),
+    GROUP.command("hincrbyfloat", 4, GROW, hincrbyfloat).key().syntax("key field increment")
+        .about("Add a number that may have decimals to a field.", "给字段的值加上一个浮点数。"),
     GROUP.command("hdel", -3, WRITE | FAST, hdel).key().syntax("key field [field ...]")
         .about("Remove fields, and count those that were there.", "删除字段，返回实际删除的数量。"),
     GROUP.command("hget", 3, READ, |ctx, args| Ok(value(ctx, args)?.into())).key().syntax("key field")
@@ -75,6 +77,18 @@ fn hincrby(ctx: &mut Context, args: Args) -> Result<Reply> {
     let current = current.ok_or("ERR hash value is not an integer")?;
     let sum = current.checked_add(increment).ok_or("ERR increment or decrement would overflow")?;
     put(ctx, "hincrby", key, &[[field.clone(), sum.to_string().into()]])?;
+    Ok(sum.into())
+}
+
+fn hincrbyfloat(ctx: &mut Context, args: Args) -> Result<Reply> {
+    let [key, field, increment] = args.rest() else { return Err(SYNTAX) };
+    let increment = LongDouble::parse(increment).ok_or(NOT_FLOAT)?;
+    if !increment.is_finite() {
+        return Err("ERR value is NaN or Infinity".into());
+    }
+    let current = value(ctx, args)?.map_or(Some(LongDouble::ZERO), |current| LongDouble::parse(current));
+    let sum = current.ok_or("ERR hash value is not a float")?.plus(increment, &mut ctx.work)?;
+    put(ctx, "hincrbyfloat", key, &[[field.clone(), sum.clone()]])?;
     Ok(sum.into())
 }
 

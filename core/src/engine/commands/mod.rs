@@ -1,5 +1,6 @@
 //! The commands, one module to a family. A handler parses, acts and returns a reply.
 
+mod bits;
 mod client;
 mod config;
 mod connection;
@@ -9,6 +10,7 @@ mod hashes;
 mod info;
 pub(crate) mod introspection;
 mod keys;
+mod lcs;
 mod lists;
 mod multi_pop;
 mod pubsub;
@@ -27,6 +29,8 @@ use super::table::Command;
 
 pub(super) static FAMILIES: &[&[Command]] = &[
     strings::COMMANDS,
+    lcs::COMMANDS,
+    bits::COMMANDS,
     keys::COMMANDS,
     expiry::COMMANDS,
     scan::COMMANDS,

@@ -2,7 +2,7 @@
 
 use super::expiry::{self, Unit};
 use super::prelude::*;
-use crate::engine::number::parse_integer;
+use crate::engine::number::{LongDouble, parse_integer};
 use crate::engine::values::Str;
 
 const GROUP: Group = Group::String;
@@ -42,6 +42,8 @@ pub(super) static COMMANDS: &[Command] = &[
         .about("Add a whole number to a counter.", "给计数加上一个整数。"),
     GROUP.command("decrby", 3, GROWS | FAST, decrby).key().syntax("key decrement")
         .about("Take a whole number from a counter.", "从计数中减去一个整数。"),
+    GROUP.command("incrbyfloat", 3, GROWS | FAST, incrbyfloat).key().syntax("key increment")
+        .about("Add a number that may have decimals to a counter.", "给计数加上一个浮点数。"),
     GROUP.command("append", 3, GROWS | FAST, append).key().syntax("key value")
         .about("Add to the end of a string.", "在字符串末尾追加内容。"),
     GROUP.command("strlen", 2, READONLY | FAST, |ctx, mut args| Ok(length(ctx, args.next()?)?.into())).key().syntax("key")
@@ -192,6 +194,16 @@ fn add(ctx: &mut Context, key: &Bytes, increment: i64) -> Result<Reply> {
 
 fn decrby(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     add(ctx, args.next()?, args.integer()?.checked_neg().ok_or("ERR decrement would overflow")?)
+}
+
+fn incrbyfloat(ctx: &mut Context, mut args: Args) -> Result<Reply> {
+    let key = args.next()?;
+    let old = ctx.get::<Str>(key)?.map_or(Some(LongDouble::ZERO), |string| LongDouble::parse(string));
+    let (old, increment) = old.zip(LongDouble::parse(args.next()?)).ok_or(NOT_FLOAT)?;
+    let new = old.plus(increment, &mut ctx.work)?;
+    *ctx.get_or_create::<Str>(key)? = new.clone().into();
+    ctx.changed(Class::String, "incrbyfloat", key, 1);
+    Ok(new.into())
 }
 
 fn append(ctx: &mut Context, mut args: Args) -> Result<Reply> {

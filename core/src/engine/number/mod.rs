@@ -1,5 +1,13 @@
 //! Numbers as Redis reads and prints them.
 
+mod long_double;
+mod print;
+mod read;
+
+pub(crate) use long_double::LongDouble;
+pub(crate) use print::format_double;
+pub(crate) use read::{parse_double, read_double};
+
 /// An integer in its one canonical spelling: no `+`, spaces or leading zeros.
 pub(crate) fn parse_integer(text: &[u8]) -> Option<i64> {
     match text {
@@ -9,17 +17,4 @@ pub(crate) fn parse_integer(text: &[u8]) -> Option<i64> {
         }
         _ => None,
     }
-}
-
-/// A double, with infinities but without NaN or anything that overflows.
-pub(crate) fn parse_double(text: &[u8]) -> Option<f64> {
-    let text = str::from_utf8(text).ok()?;
-    let number: f64 = text.parse().ok()?;
-    let overflowed = number.is_infinite() && text.ends_with(|last: char| last.is_ascii_digit());
-    (!number.is_nan() && !overflowed).then_some(number)
-}
-
-/// A score as replies show it.
-pub(crate) fn format_double(number: f64) -> String {
-    if number.is_nan() { "nan".into() } else { number.to_string() }
 }

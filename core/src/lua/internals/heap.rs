@@ -13,7 +13,7 @@ use std::slice;
 use mlua::ffi;
 use rustc_hash::FxHashMap;
 
-use super::{Table, Thread, Value};
+use super::{Closure, Prototype, Table, Text, Thread, Upvalue, Value};
 use crate::fingerprint::{Fingerprint, Fingerprinter};
 use crate::lua::Stack;
 
@@ -22,59 +22,10 @@ const MOST_VALUES: usize = 100_000;
 /// Lua's tag for an upvalue, which is no value of its own.
 const UPVALUE: c_int = 10;
 
-#[repr(C, align(8))]
-struct Text {
-    next: *const c_void,
-    header: [u8; 3],
-    hash: u32,
-    length: usize,
-}
-
-#[repr(C)]
-struct Closure {
-    next: *const c_void,
-    header: [u8; 2],
-    is_native: u8,
-    upvalue_count: u8,
-    unused: *const c_void,
-    globals: *const Table,
-    /// Or the address of a native function.
-    prototype: *const Prototype,
-    upvalues: [*const Upvalue; 0],
-}
-
 #[repr(C)]
 struct NativeClosure {
     closure: Closure,
     upvalues: [Value; 0],
-}
-
-#[repr(C)]
-struct Upvalue {
-    next: *const c_void,
-    header: [u8; 2],
-    value: *const Value,
-}
-
-#[repr(C)]
-struct Prototype {
-    next: *const c_void,
-    header: [u8; 2],
-    constants: *const Value,
-    code: *const u32,
-    children: *const *const Prototype,
-    lines: *const c_int,
-    names: [*const c_void; 2],
-    source: *const Text,
-    upvalue_count: c_int,
-    constant_count: c_int,
-    code_length: c_int,
-    line_count: c_int,
-    child_count: c_int,
-    unused: [c_int; 3],
-    gray_list: *const c_void,
-    /// Counts of upvalues and parameters, whether it takes `...`, and its frame's size.
-    shape: [u8; 4],
 }
 
 type Object = *const c_void;

@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use mlua::ffi;
 
 use super::{call_stock, control, push_stock, wrap};
+use crate::engine::number::read_double;
 use crate::lua::buffer::Buffer;
 use crate::lua::number::NumberText;
 use crate::lua::{Carried, Kind, Stack, internals, readonly};
@@ -186,10 +187,11 @@ extern "C-unwind" fn tonumber(stack: Stack) -> i32 {
 fn read_decimal(stack: Stack) -> Option<f64> {
     if stack.kind(1) == Kind::String {
         let text = stack.check_bytes(1);
-        if let Some(number) = super::json::read_small_integer(text) {
+        stack.charge(20 + 2 * text.len() as u64);
+        // Lua itself would read the text twice.
+        if let Some((number, _)) = read_double(text).filter(|&(_, length)| length == text.len()) {
             return Some(number);
         }
-        stack.charge(60 + 2 * text.len() as u64);
     }
     stack.is_numeric(1).then(|| stack.number(1))
 }

@@ -6,14 +6,13 @@ use crate::lua::buffer::Buffer;
 use crate::lua::{Kind, Stack, internals};
 
 /// Raising an error is an exception on wasm, which takes as long as thousands of instructions.
-const ERROR_COST: u64 = 1000;
-const CATCH_COST: u64 = 8;
+const ERROR_COST: u64 = 600;
 
 /// Does `attempt`, which says whether it succeeded, and clears up after a failure.
 pub(super) fn catching(stack: Stack, attempt: impl FnOnce() -> bool) -> bool {
     let unfinished = Buffer::new(stack);
     let succeeded = attempt();
-    stack.charge(if succeeded { CATCH_COST } else { ERROR_COST });
+    stack.charge(if succeeded { 0 } else { ERROR_COST });
     unfinished.discard();
     succeeded
 }

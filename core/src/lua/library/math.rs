@@ -2,7 +2,7 @@
 
 use mlua::ffi;
 
-use super::push_stock;
+use super::{call_stock, push_stock, wrap};
 use crate::lua::{Carried, Stack};
 
 /// POSIX's 48-bit linear congruential generator, `lrand48`.
@@ -31,6 +31,17 @@ impl Random {
 pub(super) fn open(stack: Stack) {
     push_stock(stack, ffi::luaopen_math);
     stack.register(&[("random", random), ("randomseed", randomseed)]);
+    for name in ["sin", "cos", "tan", "fmod", "mod"] {
+        wrap(stack, &[(name, reduce_range)]);
+    }
+}
+
+/// These take far longer on large numbers.
+extern "C-unwind" fn reduce_range(stack: Stack) -> i32 {
+    if stack.number(1).abs() > 1e15 {
+        stack.charge(100);
+    }
+    call_stock(stack)
 }
 
 extern "C-unwind" fn random(stack: Stack) -> i32 {

@@ -286,6 +286,6 @@ fn class_matches(class: u8, byte: u8) -> bool {
 }
 
 /// C's `isspace`.
-pub(super) fn is_space(byte: u8) -> bool {
+pub(in crate::lua) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }

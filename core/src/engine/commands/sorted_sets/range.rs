@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::super::prelude::*;
 use super::members_reply;
-use crate::engine::number::parse_double;
+use crate::engine::number::read_double;
 use crate::engine::values::SortedSet;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,8 +55,8 @@ impl<'a> Bound<'a> {
 
 /// Bounds are read more loosely than scores: nothing at all is zero, and overflow is infinity.
 fn parse_bound_score(text: &[u8]) -> Option<f64> {
-    let loosely = || str::from_utf8(text).ok()?.parse().ok().filter(|score: &f64| !score.is_nan());
-    if text.is_empty() { Some(0.0) } else { parse_double(text).or_else(loosely) }
+    let (score, length) = read_double(text).unwrap_or_default();
+    (length == text.len() && !score.is_nan()).then_some(score)
 }
 
 enum Span<'a> {

@@ -1,17 +1,13 @@
 //! `cjson.decode`. It is as lax about numbers as Redis's, and names tokens as that does.
 
-use std::ffi::c_char;
 use std::ptr;
 
-use super::{ARRAY_MARK, JsonSettings, OFF, ON, check_one_argument, read_small_integer, settings};
+use super::{ARRAY_MARK, JsonSettings, OFF, ON, check_one_argument, settings};
+use crate::engine::number::read_double;
 use crate::limits::LUA_DATA_NESTING;
 use crate::lua::buffer::Buffer;
 use crate::lua::number::NumberText;
 use crate::lua::{Stack, Stop, readonly};
-
-unsafe extern "C" {
-    fn strtod(text: *const c_char, end: *mut *const c_char) -> f64;
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token {
@@ -27,7 +23,6 @@ const STRING: Token = Token::Value("T_STRING");
 
 struct Decoder<'a> {
     stack: Stack,
-    /// A whole Lua string, so a NUL follows it.
     text: &'a [u8],
     at: usize,
     /// Where the last token, or the mistake in it, is.
@@ -188,21 +183,8 @@ impl Decoder<'_> {
             _ if is_refused || !is_outside_json => return Token::Invalid("invalid token"),
             _ => {}
         }
-        let mut length = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let is_whole = !matches!(rest.get(length), Some(b'.' | b'e' | b'E' | b'x' | b'X'));
-        let number = read_small_integer(&rest[..length]).filter(|_| is_whole).unwrap_or_else(|| {
-            self.stack.charge(100);
-            let (start, mut end) = (rest.as_ptr().cast(), ptr::null());
-            // SAFETY: the text ends in NUL, and `end` comes back pointing into it.
-            unsafe {
-                let number = strtod(start, &mut end);
-                length = end.offset_from_unsigned(start);
-                number
-            }
-        });
-        if length == 0 {
-            return Token::Invalid("invalid number");
-        }
+        let Some((number, length)) = read_double(rest) else { return Token::Invalid("invalid number") };
+        self.stack.charge(20);
         self.at += length;
         self.stack.push_number(number);
         Token::Value("T_NUMBER")

@@ -213,9 +213,3 @@ pub(super) fn array_index(stack: Stack, index: i32) -> Option<i32> {
     let key = (stack.kind(index) == Kind::Number).then(|| stack.number(index))?;
     (key >= 1.0 && f64::from(key as i32) == key).then_some(key as i32)
 }
-
-/// Reads plain digits without C's `strtod`, which is slow on wasm.
-pub(super) fn read_small_integer(text: &[u8]) -> Option<f64> {
-    let append = |number: u64, digit: &u8| Some(number * 10 + u64::from(char::from(*digit).to_digit(10)?));
-    (1..=15).contains(&text.len()).then(|| text.iter().try_fold(0, append))?.map(|number| number as f64)
-}
