@@ -83,7 +83,10 @@ impl Server for RealRedis {
     fn send(&mut self, connection: usize, command: &[Bytes]) {
         self.flushing = command[0].to_ascii_lowercase().starts_with(b"flush");
         // A closed connection shows in `receive`.
-        let _ = self.connections[connection].send(command);
+        let connection = &mut self.connections[connection];
+        let _ = connection.stream.set_nonblocking(false);
+        let _ = connection.send(command);
+        let _ = connection.stream.set_nonblocking(true);
     }
 
     fn close(&mut self, connection: usize) {
@@ -173,11 +176,8 @@ impl Connection {
         }
     }
 
-    /// Reads without waiting, and says whether the connection is still open.
+    /// Reads a non-blocking connection, and says whether the connection is still open.
     fn drain(&mut self, into: &mut Vec<u8>) -> bool {
-        self.stream.set_nonblocking(true).unwrap();
-        let end = self.stream.read_to_end(into);
-        self.stream.set_nonblocking(false).unwrap();
-        end.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+        self.stream.read_to_end(into).is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
     }
 }

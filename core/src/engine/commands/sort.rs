@@ -133,7 +133,7 @@ fn sorted(ctx: &Context, elements: Vec<Bytes>, options: &Options) -> Result<Vec<
         // Equal numbers are ordered by their elements, and a missing weight comes before any text.
         let order = match weight {
             text if options.as_text => (0.0, text),
-            number => (score(&number.unwrap_or_default())?, Some(element.clone())),
+            number => (score(number)?, Some(element.clone())),
         };
         keyed.push((order, element));
     }
@@ -144,10 +144,8 @@ fn sorted(ctx: &Context, elements: Vec<Bytes>, options: &Options) -> Result<Vec<
     Ok(keyed.into_iter().map(|(_, element)| element).collect())
 }
 
-/// As C's `strtod` reads it: spaces may lead, and nothing at all is zero.
-fn score(text: &[u8]) -> Result<f64> {
-    let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
-    let number = if text.is_empty() { Some(0.0) } else { parse_double(text.trim_ascii_start()) };
+fn score(weight: Option<Bytes>) -> Result<f64> {
+    let number = weight.map_or(Some(0.0), |text| parse_double(&text));
     Ok(number.ok_or("ERR One or more scores can't be converted into double")?)
 }
 
