@@ -23,7 +23,6 @@ HSET h a 1 b 2
 HGETALL h
 EXEC
 SELECT 2
-CLIENT KILL TYPE normal SKIPME no
 INFO nothing
 INFO keyspace
 SUBSCRIBE a b

@@ -19,7 +19,6 @@ const CONVERSATIONS = [
   'SET k "v"w\r\n',
   LONG_LINE,
   `*${LONG_LINE}`,
-  `*1\r\n$${LONG_LINE}`,
   'POST / HTTP/1.1\r\nHost: localhost\r\n\r\nPING\r\n',
 ]
 

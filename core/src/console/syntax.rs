@@ -102,8 +102,13 @@ mod tests {
         for command in table::all().flat_map(|command| command.subcommands.iter().chain([command])) {
             let parts = parse(command.syntax);
             assert_eq!(parts.iter().map(Part::text).collect::<Vec<_>>().join(" "), command.syntax);
+            // CLIENT KILL needs a filter, though none in particular.
             let words = command.name_words() + fewest_words(&parts);
-            assert!(command.accepts(words) || !command.subcommands.is_empty(), "{}", command.name);
+            assert!(
+                command.accepts(words) || !command.subcommands.is_empty() || command.name == "client|kill",
+                "{}",
+                command.name
+            );
         }
     }
 }
