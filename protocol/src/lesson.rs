@@ -23,6 +23,8 @@ crate::data! {
         pub text: Text,
         /// Asked under the text, about what the next page will show.
         pub question: Option<Question>,
+        /// The index in [`Choices::variants`] of the variant that it narrates.
+        pub variant: u32,
     }
 
     /// Predict, then reveal.

@@ -171,7 +171,7 @@ impl Session {
             if update.answer { connection.unanswered.pop_front().flatten() } else { None }
         });
         set_if_changed(self.slow, false);
-        let result = update.changes.into_iter().filter_map(|change| self.apply(change)).last();
+        let result = update.changes.into_iter().fold(None, |result, change| self.apply(change).or(result));
         match (callback, result) {
             (Some(callback), Some(Change::Refused(problems))) => callback(Answer::Refused(problems)),
             (Some(callback), result) => callback(Answer::Done(result)),

@@ -51,8 +51,11 @@ pub(super) fn RacePanel() -> impl IntoView {
             .name(t!("Dismiss", "关闭提示"))
             .view()
     };
-    let titles =
-        [t!("✓ No race", "✓ 没有竞态"), t!("✗ Race found", "✗ 发现竞态"), t!("? No verdict", "? 没有结论")];
+    let titles = [
+        t!("✓ No race.", "✓ 没有竞态。"),
+        t!("✗ Race found.", "✗ 发现竞态。"),
+        t!("No verdict.", "没有结论。"),
+    ];
     view! {
         <div class="race" hidden=move || app.race_dismissed.get() || session.race.read().is_none()>
             {search_report(session.race, titles, Box::new(close))}

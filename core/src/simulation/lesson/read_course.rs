@@ -26,6 +26,7 @@ impl Lesson {
                     title: page.prose("title"),
                     text: page.needed_prose("text"),
                     question: page.get("question").map(question),
+                    variant: current.variant as u32,
                 },
                 start: restarts.then(|| current.clone()),
                 moves: moves(&page, &scenario),

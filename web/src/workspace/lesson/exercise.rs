@@ -28,7 +28,7 @@ pub(super) fn exercise(exercise: &Exercise) -> AnyView {
         ),
     };
     let titles =
-        [t!("✓ Solved!", "✓ 完成！"), t!("Not yet.", "还没有完成。"), t!("? No verdict", "? 没有结论")];
+        [t!("✓ Solved!", "✓ 完成！"), t!("Not yet.", "还没有完成。"), t!("No verdict.", "没有结论。")];
     view! {
         <div class="exercise callout warn stack">
             <h2 class="narration-title">{title}</h2>

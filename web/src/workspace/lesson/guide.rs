@@ -11,6 +11,9 @@ use crate::i18n::say;
 use crate::ui::button;
 use crate::ui::markdown::{inline_markdown, markdown};
 
+/// Anything nearer the top of the window than this may be under the header.
+const HEADER_PX: f64 = 60.0;
+
 #[component]
 pub(super) fn Guide() -> impl IntoView {
     let app = use_app();
@@ -25,7 +28,7 @@ pub(super) fn Guide() -> impl IntoView {
     Effect::new(move |before: Option<u32>| {
         let now = page.get();
         if let Some(top) = top.get_untracked().filter(|_| before.is_some_and(|before| before != now))
-            && top.get_bounding_client_rect().top() < 0.0
+            && top.get_bounding_client_rect().top() < HEADER_PX
         {
             top.scroll_into_view();
         }
@@ -54,8 +57,20 @@ fn narration(index: u32, page: &Page) -> AnyView {
     let session = use_app().session;
     let is_broken = move || session.properties.read().iter().any(|property| property.holds == Some(false));
     let title = say(&page.title);
+    let variant = page.variant;
+    let has_strayed = move || session.choices.read().variant != variant;
+    let class = move || match (has_strayed(), is_broken()) {
+        (true, _) => "narration callout",
+        (false, true) => "narration callout bad",
+        (false, false) => "narration callout info",
+    };
+    let name = session.choices.read_untracked().variants.get(variant as usize).map(say).unwrap_or_default();
+    let return_label = tf!("This page is about “{name}”. Go back to it", "这一页讲的是“{name}”，点此返回");
     view! {
-        <div class=move || if is_broken() { "narration callout bad" } else { "narration callout info" }>
+        <div class="strayed" hidden=move || !has_strayed()>
+            {button(return_label, move || session.act(Request::Guide(index))).class("text-button").view()}
+        </div>
+        <div class=class>
             {(!title.is_empty()).then(|| view! { <h2 class="narration-title">{title}</h2> }.into_any())}
             {markdown(&say(&page.text))}
         </div>

@@ -45,7 +45,7 @@ fn card((property, state): (&Property, &PropertyState)) -> AnyView {
             Some(true) => tf!("broken at step {step}; holds again now", "在第 {step} 步被破坏，现已恢复"),
             _ => tf!("broken at step {step}", "在第 {step} 步被破坏"),
         };
-        button(label, move || session.act(Request::Seek(step))).class("property-step").view()
+        button(label, move || session.act(Request::Seek(step))).class("text-button").view()
     });
     let error = state
         .error

@@ -1,22 +1,15 @@
-//! Being in the past, and the futures that acting from there has left behind.
+//! Where the run stands, and the futures that acting in the past has left behind.
 
 use leptos::prelude::*;
 use redstep_protocol::{Branch, Request};
 
 use crate::app::use_session;
+use crate::i18n::say;
 use crate::ui::select;
 
 #[component]
 pub(super) fn Branches() -> impl IntoView {
     let session = use_session();
-    let remark = move || {
-        let status = session.status.read();
-        if status.position < status.length {
-            t!("In the past: a different move starts a branch", "正在回看：换一种走法会开出新分支")
-        } else {
-            ""
-        }
-    };
     let branches = Memo::new(move |_| session.status.read().branches.clone());
     let menu = move || {
         let branches = branches.read();
@@ -36,7 +29,27 @@ pub(super) fn Branches() -> impl IntoView {
         select(t!("Abandoned branches", "被放弃的分支"), options, 0, Box::new(restore))
     };
     view! {
-        <span class="timeline-remark muted">{remark}</span>
+        {move || remark()}
         {menu}
     }
+}
+
+/// Names a broken property, whose card may be out of sight, or else explains being in the past.
+fn remark() -> AnyView {
+    let session = use_session();
+    let (model, states) = (session.model.read(), session.properties.read());
+    let broken = model.properties.iter().zip(states.iter()).find(|(_, state)| state.holds == Some(false));
+    let status = session.status.read();
+    let (class, text) = match broken {
+        Some((property, _)) => {
+            ("timeline-remark bad", tf!("✗ Broken: {}", "✗ 被破坏：{}", say(&property.name)))
+        }
+        None if status.position < status.length => (
+            "timeline-remark",
+            t!("In the past: a different move starts a branch", "正在回看：换一种走法会开出新分支")
+                .to_owned(),
+        ),
+        None => ("timeline-remark", String::new()),
+    };
+    view! { <span class=class>{text}</span> }.into_any()
 }
