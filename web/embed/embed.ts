@@ -32,6 +32,8 @@ class RedstepElement extends HTMLElement {
     const sheet = new CSSStyleSheet()
     sheet.replaceSync(':host { display: block } :host([hidden]) { display: none } slot { white-space: pre-wrap; font-family: monospace }')
     this.#root.adoptedStyleSheets = [sheet]
+    // From outside a shadow root, typing looks like a press of the documentation site's own shortcuts.
+    for (const type of ['keydown', 'keypress', 'keyup']) this.#root.addEventListener(type, (event) => event.stopPropagation())
     this.#showOwnText()
   }
 
