@@ -19,6 +19,7 @@ const CONVERSATIONS = [
   'SET k "v"w\r\n',
   LONG_LINE,
   `*${LONG_LINE}`,
+  `\0${'PING\n'.repeat(14_000)}`,
   'POST / HTTP/1.1\r\nHost: localhost\r\n\r\nPING\r\n',
 ]
 

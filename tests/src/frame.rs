@@ -15,7 +15,7 @@ pub(crate) fn read_frame(input: &mut &[u8]) -> Option<Reply> {
 }
 
 fn read(input: &mut &[u8]) -> Option<Reply> {
-    let end = input.windows(2).position(|pair| pair == b"\r\n")?;
+    let end = input.get(1..)?.windows(2).position(|pair| pair == b"\r\n")? + 1;
     let (kind, line) = (input[0], &input[1..end]);
     *input = &input[end + 2..];
     let number = || str::from_utf8(line).ok().and_then(|text| text.parse::<i64>().ok()).expect("a number");
@@ -44,7 +44,7 @@ fn read(input: &mut &[u8]) -> Option<Reply> {
             let blob = Bytes::from(&blob[..blob.len() - 2]);
             if kind == b'$' { Reply::Bulk(blob) } else { label(format!("(verbatim) {blob:?}")) }
         }
-        _ => panic!("not RESP: {}{}", kind.escape_ascii(), line.escape_ascii()),
+        _ => label(format!("(not RESP) {}{}", kind.escape_ascii(), line.escape_ascii())),
     })
 }
 

@@ -117,7 +117,8 @@ impl RequestParser {
     /// The unread bytes before `end`, once all of the line break has arrived.
     fn line(&self, end: u8, too_big: &str) -> Result<Option<&[u8]>, ProtocolError> {
         let unread = &self.buffer[self.at..];
-        match unread.iter().position(|&byte| byte == end) {
+        // Redis's search ends at a zero byte, so binary noise is refused rather than run.
+        match unread.iter().take_while(|&&byte| byte != 0).position(|&byte| byte == end) {
             Some(length) => Ok((end == b'\n' || length + 1 < unread.len()).then(|| &unread[..length])),
             None if unread.len() > LINE_BYTES => Err(protocol_error(too_big)),
             None => Ok(None),

@@ -1,5 +1,6 @@
 //! Leaves out the steps on which the two servers may rightly disagree.
 
+use redstep::console::format_reply;
 use redstep::{Bytes, Reply};
 
 use super::leeway::{Leeway, called, command_name};
@@ -17,6 +18,21 @@ pub fn is_comparable(engine: &Runner<Redstep>, action: &Action) -> bool {
     let connection = engine.find(client);
     let preview = |command: &[Bytes]| engine.server.preview(connection, command);
     let meets_limit = |reply| matches!(reply, Some(Reply::Error(text)) if text.to_text().contains("REDSTEP"));
+    let about = |words: [&str; 2]| {
+        format_reply(&engine.server.preview(None, &words.map(Bytes::from)).unwrap_or(Reply::Nil))
+    };
+    // Redis does not wake a key's waiters when a stored result replaces a value of another type.
+    let stores = name.ends_with("store") || name == "sort";
+    if stores && !about(["INFO", "clients"]).contains("\\nblocked_clients:0") {
+        return false;
+    }
+    // Redis mixes a monitor's own MONITOR lines into the replies of its scripts and transactions.
+    let is_monitor = || {
+        preview(&["CLIENT".into(), "INFO".into()]).is_some_and(|info| format_reply(&info).contains("flags=O"))
+    };
+    if (name == "multi" || name.starts_with("eval") || name.starts_with("fcall")) && is_monitor() {
+        return false;
+    }
     let lexical_key = lexical_key(&name, called(command));
     match preview(&["PING".into()]) {
         // A blocked client would run it later, at a time that differs.

@@ -201,7 +201,7 @@ fn incrbyfloat(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let old = ctx.get::<Str>(key)?.map_or(Some(LongDouble::ZERO), |string| LongDouble::parse(string));
     let (old, increment) = old.zip(LongDouble::parse(args.next()?)).ok_or(NOT_FLOAT)?;
     let new = old.plus(increment, &mut ctx.work)?;
-    *ctx.get_or_create::<Str>(key)? = new.clone().into();
+    *ctx.get_or_create::<Str>(key)? = Str::Float(new.clone());
     ctx.changed(Class::String, "incrbyfloat", key, 1);
     Ok(new.into())
 }

@@ -12,6 +12,8 @@ use crate::engine::number::parse_integer;
 pub(crate) enum Str {
     /// As it was set, so reading it copies nothing.
     Whole(Bytes),
+    /// INCRBYFLOAT's result, which Redis keeps as text even if it is a whole number.
+    Float(Bytes),
     /// Edited in place since, as by APPEND or SETBIT.
     Edited(Rc<Vec<u8>>),
 }
@@ -19,14 +21,14 @@ pub(crate) enum Str {
 impl Str {
     pub fn to_bytes(&self) -> Bytes {
         match self {
-            Self::Whole(bytes) => bytes.clone(),
+            Self::Whole(bytes) | Self::Float(bytes) => bytes.clone(),
             Self::Edited(buffer) => buffer.as_slice().into(),
         }
     }
 
     pub fn make_mut(&mut self) -> &mut Vec<u8> {
         match self {
-            Self::Whole(bytes) => {
+            Self::Whole(bytes) | Self::Float(bytes) => {
                 *self = Self::Edited(Rc::new(bytes.to_vec()));
                 self.make_mut()
             }
@@ -52,7 +54,7 @@ impl Deref for Str {
 
     fn deref(&self) -> &[u8] {
         match self {
-            Self::Whole(bytes) => bytes,
+            Self::Whole(bytes) | Self::Float(bytes) => bytes,
             Self::Edited(buffer) => buffer,
         }
     }
@@ -60,7 +62,7 @@ impl Deref for Str {
 
 impl Hash for Str {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (matches!(self, Self::Edited(_)), &**self).hash(state);
+        (self.encoding(), &**self).hash(state);
     }
 }
 
@@ -73,7 +75,7 @@ impl Stored for Str {
     fn encoding(&self) -> &'static str {
         match self {
             Self::Whole(bytes) if parse_integer(bytes).is_some() => "int",
-            Self::Whole(_) => "embstr",
+            Self::Whole(_) | Self::Float(_) => "embstr",
             Self::Edited(_) => "raw",
         }
     }

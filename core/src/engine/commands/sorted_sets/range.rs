@@ -53,9 +53,11 @@ impl<'a> Bound<'a> {
     }
 }
 
-/// Bounds are read more loosely than scores: nothing at all is zero, and overflow is infinity.
+/// Bounds are read more loosely than scores: spaces may lead, nothing at all is zero, and overflow is infinity.
 fn parse_bound_score(text: &[u8]) -> Option<f64> {
-    let (score, length) = read_double(text).unwrap_or_default();
+    let spaces = text.len() - text.trim_ascii_start().len();
+    let (score, length) =
+        read_double(&text[spaces..]).map_or((0.0, 0), |(score, length)| (score, spaces + length));
     (length == text.len() && !score.is_nan()).then_some(score)
 }
 
