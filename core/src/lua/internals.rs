@@ -3,6 +3,8 @@
 
 #[cfg(feature = "simulation")]
 pub(crate) mod heap;
+#[cfg(feature = "simulation")]
+mod liveness;
 
 use std::ffi::{c_int, c_void};
 

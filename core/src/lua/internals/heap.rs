@@ -8,12 +8,13 @@
 
 use std::ffi::{c_int, c_void};
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::slice;
 
 use mlua::ffi;
 use rustc_hash::FxHashMap;
 
-use super::{Closure, Prototype, Table, Text, Thread, Upvalue, Value};
+use super::{Closure, Prototype, Table, Text, Thread, Upvalue, Value, liveness};
 use crate::fingerprint::{Fingerprint, Fingerprinter};
 use crate::lua::Stack;
 
@@ -45,12 +46,12 @@ pub(crate) struct Portrait {
 impl Shared {
     /// Everything reachable from the table at `index`, which must live as long as the result.
     pub fn reachable_from(stack: Stack, index: i32) -> Self {
-        Self(Walk::from(&Self::default(), stack, index, ffi::LUA_TTABLE).numbers)
+        Self(Walk::from(&Self::default(), stack, index, ffi::LUA_TTABLE, false).numbers)
     }
 
-    /// Describes the suspended coroutine at `index`.
-    pub fn portrait(&self, stack: Stack, index: i32) -> Portrait {
-        let walk = Walk::from(self, stack, index, ffi::LUA_TTHREAD);
+    /// Describes the suspended coroutine at `index`, with or without locals that it will not read again.
+    pub fn portrait(&self, stack: Stack, index: i32, only_live: bool) -> Portrait {
+        let walk = Walk::from(self, stack, index, ffi::LUA_TTHREAD, only_live);
         Portrait {
             state: (walk.values <= MOST_VALUES).then(|| walk.state.fingerprint()),
             site: walk.site.finish(),
@@ -63,16 +64,19 @@ struct Walk<'a> {
     /// Objects are numbered as they are met, so that sharing shows and addresses do not.
     numbers: FxHashMap<Object, u32>,
     pending: Vec<(c_int, Object)>,
+    only_live: bool,
+    /// The stack of each thread met, and where each upvalue keeps its value.
+    stacks: Vec<Range<*const Value>>,
+    upvalues: Vec<*const Value>,
     values: usize,
     state: Fingerprinter,
     site: Fingerprinter,
 }
 
 impl<'a> Walk<'a> {
-    fn from(shared: &'a Shared, stack: Stack, index: i32, kind: c_int) -> Self {
-        let (state, site) = Default::default();
-        let mut walk =
-            Self { shared, numbers: FxHashMap::default(), pending: Vec::new(), values: 0, state, site };
+    fn from(shared: &'a Shared, stack: Stack, index: i32, kind: c_int, only_live: bool) -> Self {
+        let (numbers, pending, stacks, upvalues, state, site) = Default::default();
+        let mut walk = Self { shared, numbers, pending, only_live, stacks, upvalues, values: 0, state, site };
         unsafe {
             walk.refer(kind, ffi::lua_topointer(stack.raw(), index));
             while let Some((kind, object)) = walk.pending.pop().filter(|_| walk.values <= MOST_VALUES) {
@@ -80,11 +84,23 @@ impl<'a> Walk<'a> {
                     ffi::LUA_TTABLE => walk.table(&*object.cast()),
                     ffi::LUA_TFUNCTION => walk.closure(object.cast()),
                     ffi::LUA_TTHREAD => walk.thread(&*object.cast()),
-                    UPVALUE => walk.value(&*(*object.cast::<Upvalue>()).value),
+                    UPVALUE => {
+                        let value = (*object.cast::<Upvalue>()).value;
+                        walk.upvalues.push(value);
+                        walk.value(&*value);
+                    }
                     // The sandbox makes no userdata. Any that appears makes the state unlike all others.
                     _ => walk.values = usize::MAX / 2,
                 }
             }
+        }
+        // An upvalue that is still open is the same variable as a register.
+        walk.values += walk.stacks.len().saturating_mul(walk.upvalues.len()) / 16;
+        for value in walk.upvalues.iter().filter(|_| walk.values <= MOST_VALUES) {
+            let thread = walk.stacks.iter().position(|stack| stack.contains(value));
+            thread
+                .map(|thread| (thread, value.addr() - walk.stacks[thread].start.addr()))
+                .hash(&mut walk.state);
         }
         walk
     }
@@ -199,16 +215,41 @@ impl<'a> Walk<'a> {
                 thread.call.offset_from_unsigned(thread.first_call) + 1,
             );
             self.state.write_usize(calls.len());
+            self.stacks.push(calls[0].function..thread.top);
             for (depth, call) in calls.iter().enumerate() {
                 // A call's arguments, locals and temporaries all lie below the function that it calls.
                 let end = calls.get(depth + 1).map_or(thread.top, |inner| inner.function);
-                self.values(slice::from_raw_parts(call.function, end.offset_from_unsigned(call.function)));
+                let slots = slice::from_raw_parts(call.function, end.offset_from_unsigned(call.function));
                 let closure = *call.function.cast::<*const Closure>();
                 if depth > 0 && (*closure).is_native == 0 {
-                    let prototype = &*(*closure).prototype;
-                    let position = call.next_instruction.offset_from(prototype.code);
-                    (position, call.base.offset_from(call.function)).hash(&mut self.state);
-                    (position, *prototype.lines.offset(position - 1)).hash(&mut self.site);
+                    let (arguments, registers) =
+                        slots.split_at(call.base.offset_from_unsigned(call.function));
+                    self.values(arguments);
+                    self.frame(&*(*closure).prototype, call.next_instruction, registers);
+                } else {
+                    self.values(slots);
+                }
+            }
+        }
+    }
+
+    unsafe fn frame(&mut self, prototype: &Prototype, next_instruction: *const u32, registers: &[Value]) {
+        unsafe {
+            let position = next_instruction.offset_from_unsigned(prototype.code);
+            (position, registers.len()).hash(&mut self.state);
+            (position, *prototype.lines.add(position - 1)).hash(&mut self.site);
+            let code = items(prototype.code, prototype.code_length);
+            let captures = |child: usize| {
+                usize::from((*items(prototype.children, prototype.child_count)[child]).shape[0])
+            };
+            self.values += code.len() / 8;
+            let live = match self.only_live && self.values <= MOST_VALUES {
+                true => liveness::live_at(code, prototype.shape[3], position, &captures),
+                false => liveness::ALL,
+            };
+            for (register, number) in registers.iter().zip(0..) {
+                if live.checked_shr(number).is_none_or(|bits| bits & 1 == 1) {
+                    self.value(register);
                 }
             }
         }

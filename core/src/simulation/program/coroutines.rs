@@ -26,6 +26,8 @@ pub(super) struct Coroutines {
     vm: Rc<Vm>,
     prelude: Handle,
     shared: Shared,
+    /// Whether anyone will look at locals. If not, those that a program has finished with do not count.
+    is_watched: bool,
 }
 
 /// A suspended program.
@@ -75,7 +77,7 @@ impl Pause {
 }
 
 impl Coroutines {
-    pub fn new(vm: Rc<Vm>, scenario: &Scenario) -> Self {
+    pub fn new(vm: Rc<Vm>, scenario: &Scenario, is_watched: bool) -> Self {
         let stack = vm.stack();
         stack.compile(include_bytes!("prelude.lua"), c"=redstep");
         stack.push_native(adopt, 0);
@@ -89,7 +91,7 @@ impl Coroutines {
         let loaded = vm.metered(PROGRAM_BUDGET, || stack.try_call(4, 1, 0));
         assert_eq!(loaded, Ok(true), "the prelude runs");
         let shared = Shared::reachable_from(stack, PRELUDE);
-        Self { prelude: vm.keep(stack), vm, shared }
+        Self { prelude: vm.keep(stack), vm, shared, is_watched }
     }
 
     /// The names that a program uses. `has_word` says whether it may draw random numbers.
@@ -172,14 +174,14 @@ impl Coroutines {
         };
         if !brief && ended == Ok(true) {
             stack.get_field(STEP, "threads");
-            let positions = read_list(stack, ARGUMENT + 1, || position(stack.thread(-1)));
+            let positions = read_list(stack, ARGUMENT + 1, || position(stack.thread(-1), self.is_watched));
             (pause.line, pause.locals) = positions.into_iter().next().unwrap_or_default();
         }
         if !pause.act.is_end() {
             let connections = field(stack, "connections", Stack::number) as u32;
             let registers = Registers { carried: self.vm.carried(), connections };
             if !brief {
-                let portrait = self.shared.portrait(stack, THREAD);
+                let portrait = self.shared.portrait(stack, THREAD, !self.is_watched);
                 pause.state = portrait.state.map(|state| fingerprint((state, registers)));
                 pause.site = portrait.site;
             }

@@ -124,8 +124,9 @@ struct Memo {
 }
 
 impl Programs {
-    pub fn new(vm: Rc<Vm>, scenario: &Scenario) -> Self {
-        Self { coroutines: Coroutines::new(vm, scenario), memo: RefCell::default() }
+    /// Only the nodes of `watched` programs have locals.
+    pub fn new(vm: Rc<Vm>, scenario: &Scenario, watched: bool) -> Self {
+        Self { coroutines: Coroutines::new(vm, scenario, watched), memo: RefCell::default() }
     }
 
     /// About how much memory it holds.

@@ -81,11 +81,12 @@ pub(super) fn push_parameters(stack: Stack, scenario: &Scenario) {
 }
 
 /// The line that a suspended or failed coroutine has reached in its program, and the locals there.
-pub(super) fn position(thread: Stack) -> Option<(u32, Vec<Variable>)> {
+pub(super) fn position(thread: Stack, with_locals: bool) -> Option<(u32, Vec<Variable>)> {
     let frame = (0..).map_while(|level| thread.frame(level)).find(|frame| frame.source() == b"=program")?;
     let mut locals = Vec::new();
     let mut number = 1;
-    while locals.len() < SHOWN_LOCALS
+    while with_locals
+        && locals.len() < SHOWN_LOCALS
         && thread.reserve(4)
         && let Some(name) = frame.push_local(thread, number)
     {

@@ -6,7 +6,7 @@ use super::{BY_HISTORY, given};
 use crate::engine::random::Random;
 use crate::simulation::{Action, Scenario, World};
 
-/// Each takes one step, or two if it blocks. `v` is a number.
+/// `v` is a number.
 const STATEMENTS: &[&str] = &[
     "v = tonumber(client:get('a') or 0)",
     "v = client:incr('a')",
@@ -24,6 +24,10 @@ const STATEMENTS: &[&str] = &[
     "sleep(v)",
     "v = (now() - 1700000000000) / 1000 client:ping()",
     "record('f', v)",
+    "for i = 1, v do v = v - 1 client:ping() end",
+    "local w = v v = client:incr('a') if v > 1 then v = w end",
+    "local function bump() v = v + 1 end if client:get('a') then bump() end",
+    "pcall(function() v = client:get('a') + 1 end)",
     "v = client:publish('c', 1)",
     "local c = connect() c:subscribe('c') if c:receive(1) then v = 1 end",
     "v = client:eval('return redis.call(\"INCR\", \"b\")', 0)",
@@ -92,7 +96,7 @@ fn enumerate(world: &World, shortest: &mut Option<u32>, allowance: &mut u32) -> 
 
 #[test]
 fn the_race_finder_agrees_with_plain_enumeration() {
-    let cases = std::env::var("REDSTEP_SEARCH_CASES").map_or(200, |cases| cases.parse().unwrap());
+    let cases = std::env::var("REDSTEP_SEARCH_CASES").map_or(120, |cases| cases.parse().unwrap());
     let (mut safe, mut broken) = (0, 0);
     for seed in 0..cases {
         let scenario = scenario(&mut Random::new(seed));

@@ -107,6 +107,16 @@ fn what_a_client_has_read_counts_wherever_it_keeps_it() {
         "pcall(function() local v = client:get('k') wait() check(v) end)",
         "local c = coroutine.wrap(function(v) coroutine.yield() return v end) c((client:get('k'))) wait() check(c())",
         "local next = ('01'):gmatch('.') if client:get('k') == '1' then next() end wait() check(next())",
+        "local v, set = 0 do local v = 0 set = function() v = 1 end end \
+         do local own = function() v = 1 end if client:get('k') == '1' then set = own end end wait() set() check('' .. v)",
+        "local v = client:get('k') for i = 1, 2 do if i == 2 then check(v) else wait() end end",
+        "local v = client:get('k') wait() for _, w in ipairs({ v }) do check(w) end",
+        "local v = client:get('k') wait() local function later() check(v) end later()",
+        "local v = client:get('k') local function early() check(v) end wait() early()",
+        "local v = client:get('k') wait() v = bad and 1 or v check('' .. v .. '')",
+        "local v = client:get('k') wait() local t = {} t[v] = true check(t['0'] and '0' or '1')",
+        "local v = client:get('k') == '1' wait() local w = v or nil check(w and '1' or '0')",
+        "local v = client:get('k') wait() check(select(2, 0, v, unpack({})))",
         "string.v = client:get('k') wait() check(string.v)",
         "math.randomseed(client:get('k') + 5) wait() local r = math.random() math.randomseed(5) check(r == math.random() and '0' or '1')",
     ];
@@ -124,6 +134,15 @@ fn what_a_client_has_read_counts_wherever_it_keeps_it() {
             );
         }
     }
+}
+
+#[test]
+fn a_variable_that_is_not_read_again_makes_no_new_states() {
+    let states = |program| given("").many(4, program).is_safe().states;
+    assert_eq!(
+        states("local turn = client:incr('n') client:ping()"),
+        states("client:incr('n') client:ping()")
+    );
 }
 
 #[test]

@@ -73,9 +73,10 @@ struct Cast {
 }
 
 impl Cast {
-    fn new(scenario: &Scenario, memory: u64) -> Result<Self, Vec<Mistake>> {
+    fn new(scenario: &Scenario, memory: u64, mode: Mode) -> Result<Self, Vec<Mistake>> {
         let vm = Vm::new(memory);
-        let (programs, properties) = (Programs::new(vm.clone(), scenario), Properties::new(vm, scenario));
+        let programs = Programs::new(vm.clone(), scenario, mode != Mode::Searching);
+        let properties = Properties::new(vm, scenario);
         let members = scenario.clients();
         let mistake = |part, problem| vec![Mistake { part, problem }];
         let (mut launches, mut checks) = (Vec::new(), Vec::new());
@@ -120,7 +121,7 @@ impl World {
         let engine =
             prepare_engine(scenario).map_err(|problem| vec![Mistake { part: Part::Setup, problem }])?;
         let mut world = Self {
-            cast: Rc::new(Cast::new(scenario, engine.limits.lua_bytes)?),
+            cast: Rc::new(Cast::new(scenario, engine.limits.lua_bytes, mode)?),
             engine,
             clients: Vec::new(),
             consoles: Vec::new(),
