@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from 'node:os'
 import { buildPackage } from '../build/package.ts'
 import { reportMemory } from './memory.ts'
+import { reportRaces } from './races.ts'
 import { startRedis } from './redis-server.ts'
 import { reportScale } from './scale.ts'
 import { reportSize } from './size.ts'
@@ -12,6 +13,7 @@ const REPORTS: Record<string, (redisPort: number) => void | Promise<void>> = {
   speed: reportSpeed,
   memory: reportMemory,
   scale: reportScale,
+  races: reportRaces,
 }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(REPORTS)
