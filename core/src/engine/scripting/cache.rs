@@ -1,5 +1,6 @@
 //! The scripts that EVALSHA can name.
 
+use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -83,6 +84,22 @@ impl Hash for Cache {
         self.len().hash(state);
         for (sha, entry) in self.entries.iter() {
             (sha, entry.used_at.filter(|_| self.evictable == EVAL_SCRIPTS_KEPT)).hash(state);
+        }
+    }
+}
+
+/// The digests of recent scripts, by length. Comparing a script is far quicker than hashing it again.
+#[derive(Default)]
+pub(super) struct Digests(RefCell<[Option<(Bytes, [u8; 40])>; 32]>);
+
+impl Digests {
+    pub fn of(&self, body: &Bytes) -> [u8; 40] {
+        const LONGEST_KEPT: usize = 64 * 1024;
+        let mut recent = self.0.borrow_mut();
+        match &mut recent[body.len() % 32] {
+            Some((known, digest)) if known == body => *digest,
+            _ if body.len() > LONGEST_KEPT => sha1_hex(body),
+            slot => slot.insert((body.clone(), sha1_hex(body))).1,
         }
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn eval(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     ctx.feed_monitors();
     let body = args.next()?;
     let keys = run::take_keys(args.integer()?, &mut args)?;
-    let sha = sha1_hex(body);
+    let sha = ctx.engine.lua_runtime().digests.of(body);
     let script = match ctx.engine.scripts.cache.take_turn(&sha) {
         Some(script) => script,
         None => add(ctx, &sha, body, true)?,

@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use std::rc::Rc;
 
 use super::api;
+use super::cache::Digests;
 use crate::engine::{CommandError, Result};
 use crate::limits::{LUA_DATA_NESTING, LUA_PATTERN_BYTES};
 use crate::lua::{Handle, Stack, Stop, Vm, readonly};
@@ -32,6 +33,7 @@ pub(super) struct Runtime {
     globals: [Handle; 3],
     shown: Cell<Option<Mode>>,
     pub error_handler: Handle,
+    pub digests: Digests,
 }
 
 impl Runtime {
@@ -58,7 +60,7 @@ impl Runtime {
         stack.pop(1);
         stack.push_native(super::run::note_error, 0);
         let error_handler = vm.keep(stack);
-        Self { vm, memory_bytes, globals, shown: Cell::new(None), error_handler }
+        Self { vm, memory_bytes, globals, shown: Cell::new(None), error_handler, digests: Digests::default() }
     }
 
     /// Switches to the globals of `mode`, and pushes the real table.

@@ -184,12 +184,12 @@ fn bitop(ctx: &mut Context, mut args: Args) -> Result<Reply> {
         }
         _ => {}
     }
+    let length = args
+        .rest()
+        .iter()
+        .try_fold(0, |longest, key| read(ctx, key).map(|bytes| bytes.len().max(longest)))?;
+    ctx.charge_ahead(2 * length as u64 * args.len() as u64)?;
     let sources = args.rest().iter().map(|key| read(ctx, key)).collect::<Result<Vec<_>>>()?;
-    let length = sources.iter().map(|source| source.len()).max().unwrap_or(0);
-    let work = length as u64 * sources.len() as u64;
-    if work > ctx.engine.limits.data_bytes {
-        return Err(CommandError::limit("the sources of BITOP", ctx.engine.limits.data_bytes, "bytes"));
-    }
     let combined = (0..length).map(|at| {
         let byte = |source: &[u8]| source.get(at).copied().unwrap_or(0);
         let start = Column { first: byte(sources[0]), any: 0, all: 0xff, odd: 0, several: 0 };
@@ -203,7 +203,6 @@ fn bitop(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     });
     let mut result = Str::default();
     *result.make_mut() = combined.collect();
-    ctx.charge(2 * work as usize);
     if length == 0 {
         ctx.delete(destination);
     } else {
