@@ -33,6 +33,11 @@ pub fn is_comparable(engine: &Runner<Redstep>, action: &Action) -> bool {
     if (name == "multi" || name.starts_with("eval") || name.starts_with("fcall")) && is_monitor() {
         return false;
     }
+    let has = |word: &str| command.iter().any(|other| &other[..] == word.as_bytes());
+    // Redis leaves open the order of equal text weights, and FUNCTION lets a line break into its errors.
+    if has("BY") && has("ALPHA") || name == "function" && has("a\r\nb") {
+        return false;
+    }
     let lexical_key = lexical_key(&name, called(command));
     match preview(&["PING".into()]) {
         // A blocked client would run it later, at a time that differs.

@@ -12,11 +12,12 @@ pub(super) struct Literal<'a> {
     pub text: &'a str,
 }
 
-/// A double, with infinities but without NaN or anything that overflows.
+/// A double, with infinities but without NaN or anything that overflows or vanishes.
 pub(crate) fn parse_double(text: &[u8]) -> Option<f64> {
     let literal = Literal::whole(text)?;
     let number = literal.to_double()?;
-    (number.is_finite() || (literal.is_named() && !number.is_nan())).then_some(number)
+    let vanished = number == 0.0 && literal.is_far_too_small();
+    (number.is_finite() && !vanished || (literal.is_named() && !number.is_nan())).then_some(number)
 }
 
 /// The double that `text` starts with, and its length: C's `strtod`, without leading spaces.
@@ -32,6 +33,14 @@ impl<'a> Literal<'a> {
 
     pub fn is_named(&self) -> bool {
         self.digits.starts_with(['i', 'I', 'n', 'N'])
+    }
+
+    /// Whether Redis refuses this literal, given that it rounds to zero. It lets decimals pass down to 10^-342.
+    fn is_far_too_small(&self) -> bool {
+        let decimals = self.digits.split_once('.').map_or(0, |(_, decimals)| decimals.len() as i64);
+        let in_reach =
+            self.exponent.parse().is_ok_and(|exponent: i32| i64::from(exponent) - decimals >= -342);
+        self.digits.contains(|digit| digit != '0' && digit != '.') && (self.is_hexadecimal || !in_reach)
     }
 
     fn read(text: &'a [u8]) -> Option<Self> {

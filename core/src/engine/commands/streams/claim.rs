@@ -162,7 +162,6 @@ pub(super) fn xautoclaim(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     const ATTEMPTS_PER_ENTRY: usize = 10;
     const BAD_COUNT: CommandError = CommandError::new("ERR COUNT must be > 0");
     let (key, name) = (args.next()?, args.next()?);
-    ctx.get::<Stream>(key)?;
     let mut claim = Claim::parse(ctx, &mut args)?;
     let (start, mut count) = (StreamId::parse_start(args.next()?)?, 100);
     while !args.is_empty() {
