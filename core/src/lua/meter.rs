@@ -21,6 +21,9 @@ const BYTES_PER_INTERVAL: usize = 1 << 29;
 /// The estimated account never starts lower, or small budgets would depend on the host.
 const LEAST_ALLOWANCE: i64 = 50_000_000;
 
+/// Is told the number of each line that is about to run.
+pub(super) type LineObserver = fn(Stack, u32);
+
 /// Why Lua was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Stop {
@@ -54,7 +57,7 @@ pub(super) struct Meter {
     current: Cell<Option<Stack>>,
     /// Varies the interval, so that the hook does not keep landing on one instruction of a loop.
     jitter: Cell<u32>,
-    observer: Cell<Option<fn(Stack, u32)>>,
+    observer: Cell<Option<LineObserver>>,
 }
 
 impl Meter {
@@ -85,7 +88,7 @@ impl Meter {
     }
 
     #[cfg(feature = "simulation")]
-    pub(super) fn observe_lines(&self, observer: Option<fn(Stack, u32)>) {
+    pub(super) fn observe_lines(&self, observer: Option<LineObserver>) {
         self.observer.set(observer);
     }
 

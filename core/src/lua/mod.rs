@@ -161,13 +161,8 @@ impl Vm {
         self.host.meter.spent()
     }
 
-    /// Charges for work done outside Lua. Running out takes effect when Lua next runs.
-    pub(crate) fn charge(&self, units: u64) {
-        self.host.meter.deduct(units);
-    }
-
     /// Has `observer` called before each line, from the next `metered` call on.
-    pub(crate) fn observe_lines(&self, observer: Option<fn(Stack, u32)>) {
+    pub(crate) fn observe_lines(&self, observer: Option<meter::LineObserver>) {
         self.host.meter.observe_lines(observer);
     }
 }

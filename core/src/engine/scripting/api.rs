@@ -74,6 +74,8 @@ fn send(stack: Stack) -> bool {
     if !read_command(stack, run) {
         return false;
     }
+    // Thousands of arguments would leave no room for the reply.
+    stack.set_top(0);
     run.replies.push(run.ctx.call_from_script(&mut run.caller, &run.argv));
     let reply = &run.replies[run.replies.len() - 1];
     let succeeded = !matches!(reply, Reply::Error(_));

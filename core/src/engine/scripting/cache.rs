@@ -88,12 +88,15 @@ impl Hash for Cache {
     }
 }
 
+/// A SHA-1 in lower-case hexadecimal.
+type Digest = [u8; 40];
+
 /// The digests of recent scripts, by length. Comparing a script is far quicker than hashing it again.
 #[derive(Default)]
-pub(super) struct Digests(RefCell<[Option<(Bytes, [u8; 40])>; 32]>);
+pub(super) struct Digests(RefCell<[Option<(Bytes, Digest)>; 32]>);
 
 impl Digests {
-    pub fn of(&self, body: &Bytes) -> [u8; 40] {
+    pub fn of(&self, body: &Bytes) -> Digest {
         const LONGEST_KEPT: usize = 64 * 1024;
         let mut recent = self.0.borrow_mut();
         match &mut recent[body.len() % 32] {
@@ -104,8 +107,7 @@ impl Digests {
     }
 }
 
-/// The SHA-1 of `text`, in lower-case hexadecimal.
-pub(super) fn sha1_hex(text: &[u8]) -> [u8; 40] {
+pub(super) fn sha1_hex(text: &[u8]) -> Digest {
     let digest = sha1_smol::Sha1::from(text).digest().bytes();
     std::array::from_fn(|at| b"0123456789abcdef"[usize::from(digest[at / 2] >> (4 - at % 2 * 4) & 15)])
 }

@@ -21,10 +21,12 @@ use super::{Native, Stack, readonly};
 /// What `os.clock` counts for one unit of budget, so that a loop which waits on it ends.
 const SECONDS_PER_UNIT: f64 = 2e-8;
 
+type PushLibrary = fn(Stack);
+
 /// Fills the globals of a new VM, and leaves a read-only view in their place.
 pub(super) fn open(stack: Stack) {
     base::open(stack);
-    let libraries: [(&str, fn(Stack)); 9] = [
+    let libraries: [(&str, PushLibrary); 9] = [
         ("coroutine", control::open_coroutine),
         ("string", string::open),
         ("table", table::open),

@@ -80,9 +80,10 @@ extern "C-unwind" fn unpack(stack: Stack) -> i32 {
         Some(end) if end <= data.len() as u64 => &data[offset as usize..end as usize],
         _ => stack.bad_argument(2, &[b"data string too short"]),
     };
+    take(offset, 0);
     let base = stack.top();
     while let Some((field, mut size)) = layout.next() {
-        offset = offset.saturating_add(layout.padding(offset, field, size));
+        offset += layout.padding(offset, field, size);
         let bytes = take(offset, size);
         stack.require_room(2, c"too many results");
         match field {

@@ -161,8 +161,10 @@ struct Column {
     several: u8,
 }
 
+type Operation = fn(Column) -> u8;
+
 fn bitop(ctx: &mut Context, mut args: Args) -> Result<Reply> {
-    let operations: [(&str, fn(Column) -> u8); 8] = [
+    let operations: [(&str, Operation); 8] = [
         ("and", |column| column.first & column.all),
         ("or", |column| column.first | column.any),
         ("xor", |column| column.first ^ column.odd),
