@@ -180,6 +180,7 @@ fn search(arguments: &CheckArguments) -> Result<u8, String> {
             match search.run(SLICE) {
                 Some(verdict) => break verdict,
                 None if started.elapsed() > share => break search.stop(),
+                None if started.elapsed() > share * 2 / 3 => search.hurry(),
                 None => {}
             }
         };

@@ -219,8 +219,20 @@ fn read_act(stack: Stack) -> Act {
         }
         b"read" => Act::Read,
         b"done" => Act::Done,
-        _ => Act::Failed(word(stack, ARGUMENT).unwrap_or_default().to_text()),
+        _ => failure(word(stack, ARGUMENT).unwrap_or_default().to_text()),
     }
+}
+
+fn failure(error: String) -> Act {
+    if !error.ends_with("attempt to yield across metamethod/C-call boundary") {
+        return Act::Failed(error);
+    }
+    // With a real connection the program would work, so this is no finding.
+    Act::Stopped(Text::new(
+        "Redstep's limit reached: a program cannot send, sleep, receive, read or record inside a \
+         metamethod, a for iterator or a library's callback",
+        "达到 Redstep 的限制：程序不能在元方法、for 迭代器或库函数的回调中发送命令、休眠、接收、读取或记录",
+    ))
 }
 
 /// The last lines that the program printed in this stretch.

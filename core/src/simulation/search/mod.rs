@@ -87,9 +87,16 @@ impl Search {
             if self.work > self.most_work || self.states() >= SEARCH_STATES || bytes > SEARCH_BYTES {
                 return Some(self.stop());
             }
-            self.pass.is_depth_first |= self.states() > BREADTH_FIRST_STATES || bytes > SEARCH_BYTES / 2;
+            self.pass.is_depth_first |= self.states() > BREADTH_FIRST_STATES
+                || bytes > SEARCH_BYTES / 2
+                || self.work > SEARCH_WORK / 2;
         }
         self.verdict.clone()
+    }
+
+    /// Goes on depth-first, as it would at its own bound. For a caller whose time is running out.
+    pub fn hurry(&mut self) {
+        self.pass.is_depth_first = true;
     }
 
     /// Gives up, with whatever the states so far show.
@@ -245,7 +252,7 @@ impl Search {
             return;
         }
         self.pass.seen.extend(fingerprint.map(|fingerprint| (fingerprint, (state, world.now()))));
-        world.review();
+        world.review(true);
         if let Some(finding) = world.finding() {
             return self.report(finding, state, &world, !self.pass.is_depth_first);
         }

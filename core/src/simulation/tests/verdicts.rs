@@ -323,6 +323,7 @@ fn a_bound_or_a_limit_is_no_proof() {
         .one("client:ping() while true do pcall(function() while true do end end) end")
         .has_no_verdict("budget");
     given("").one("client:ping()").always("(function() while true do end end)()").has_no_verdict("budget");
+    given("").one("for _ in function() return client:lpop('q') end do end").has_no_verdict("for iterator");
     given("").one("while true do io.read() end").has_no_verdict("reading");
     let library = r##"FUNCTION LOAD "#!lua name=l\nlocal n = 0 redis.register_function('f', function() n = n + 1 return n end)""##;
     given(library).one("client:fcall('f', 0)").has_no_verdict("library");
@@ -339,6 +340,22 @@ fn errors_are_findings_and_say_where() {
     given("").one("client:ping() assert(io.read())").shows(Finding::Failed(0), 2);
     let meddling = given("").one("client:ping()").always("redis.call('SET', 'k', 1)").finds(BROKEN);
     assert!(meddling.message.en.contains("Write commands are not allowed"));
+}
+
+#[test]
+fn depth_first_search_reaches_deep_races_and_still_proves() {
+    let hurried = |scenario: Scenario| {
+        let mut search = Search::new(&scenario).unwrap();
+        search.run(50);
+        search.hurry();
+        search.run(10_000).unwrap()
+    };
+    let late_race =
+        "for _ = 1, 20 do client:rpush('log', name) end client:set('n', (client:get('n') or 0) + 1)";
+    let verdict = hurried(given("").many(3, late_race).finally("n('n') == 3"));
+    assert!(verdict.finding == Some(BROKEN) && verdict.message.en.contains("may not be"), "{verdict:?}");
+    let watched = given("SET stock 2").many(3, WATCH).always("n('stock') >= 0");
+    assert_eq!(hurried(watched.clone()).states, watched.is_safe().states);
 }
 
 #[test]

@@ -133,22 +133,25 @@ impl World {
             mode,
         };
         world.start_programs();
-        world.review();
+        world.review(true);
         Ok(world)
     }
 
     /// Takes one step of the run. An action that cannot be taken is refused, and changes nothing.
     pub fn apply(&mut self, action: &Action) -> Result<Outcome, Text> {
         let mut outcome = self.act(action)?;
-        outcome.broke |= self.review();
+        outcome.broke |= self.review(true);
         Ok(outcome)
     }
 
     /// Lets time pass without counting a step, as a real clock does.
     pub fn tick(&mut self, millis: u64) -> Outcome {
+        // A run cannot end between two deadlines, and looking for its end at every tick would be costly.
+        let may_end =
+            self.next_deadline().is_some_and(|deadline| deadline.saturating_sub(self.now()) <= millis);
         let mut outcome = self.advance(millis);
         outcome.observations = self.engine.take_observations();
-        outcome.broke |= self.review();
+        outcome.broke |= self.review(may_end);
         outcome
     }
 

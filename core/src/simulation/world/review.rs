@@ -29,7 +29,7 @@ pub enum Finding {
 
 impl World {
     /// Brings the properties up to date, and says whether one broke for the first time.
-    pub(in crate::simulation) fn review(&mut self) -> bool {
+    pub(in crate::simulation) fn review(&mut self, may_end: bool) -> bool {
         // Nobody can see the keys while a script runs.
         if self.engine.busy.is_some() {
             return false;
@@ -38,7 +38,7 @@ impl World {
         if self.ended {
             // Keys go on expiring after the end. A property that trips over the gap has not been shown false.
             standings.retain(|(_, standing)| !matches!(standing, Standing::Raised(_)));
-        } else if self.stopped_client().is_none() && self.has_settled() {
+        } else if may_end && self.stopped_client().is_none() && self.has_settled() {
             let finals = self.check_all(true);
             let is_fine = finals.iter().all(|(_, standing)| *standing == Standing::Holds)
                 && self.unfinished_client().is_none();
