@@ -80,7 +80,9 @@ extern "C-unwind" fn unpack(stack: Stack) -> i32 {
         Some(end) if end <= data.len() as u64 => &data[offset as usize..end as usize],
         _ => stack.bad_argument(2, &[b"data string too short"]),
     };
-    take(offset, 0);
+    if !layout.rest.is_empty() {
+        take(offset, 0);
+    }
     let base = stack.top();
     while let Some((field, mut size)) = layout.next() {
         offset += layout.padding(offset, field, size);
