@@ -84,7 +84,8 @@ pub fn without_solution(text: &str) -> Result<String, Vec<Problem>> {
 fn write_table(file: &mut String, path: &str, table: Item) {
     let is_section = |item: &Item| match item.value() {
         DeValue::Array(items) => !items.is_empty() && items.iter().all(|item| item.get_ref().is_table()),
-        value => value.is_table(),
+        // Sections are written last, which would change the order of the parameters.
+        value => value.is_table() && path != "params.",
     };
     let mut entries = table.entries();
     entries.retain(|entry| !(path == "exercise." && entry.key == "solution"));

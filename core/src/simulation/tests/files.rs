@@ -103,6 +103,13 @@ fn stripping_removes_the_solution_and_nothing_else() {
 }
 
 #[test]
+fn stripping_keeps_the_order_of_parameters() {
+    let file = "format = 1\ntitle = 't'\n[params]\nlong = { value = 1, min = 0, max = 9 }\nshort = 2";
+    let parameters = |file: &str| Lesson::parse(file).unwrap().scenario(&Start::default()).parameters;
+    assert_eq!(parameters(&without_solution(file).unwrap()), parameters(file));
+}
+
+#[test]
 fn damaged_files_never_panic() {
     let mut random = Random::new(1);
     for _ in 0..300 {
