@@ -5,6 +5,7 @@ import { reportMemory } from './memory.ts'
 import { reportRaces } from './races.ts'
 import { startRedis } from './redis-server.ts'
 import { reportScale } from './scale.ts'
+import { reportSession } from './session.ts'
 import { reportSize } from './size.ts'
 import { reportSpeed } from './speed.ts'
 
@@ -14,6 +15,7 @@ const REPORTS: Record<string, (redisPort: number) => void | Promise<void>> = {
   memory: reportMemory,
   scale: reportScale,
   races: reportRaces,
+  session: reportSession,
 }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(REPORTS)
