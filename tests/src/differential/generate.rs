@@ -35,6 +35,9 @@ const SETUP: &[&str] = &[
     "XGROUP CREATE x1 g1 0 MKSTREAM",
     "XGROUP CREATE x2 g1 $ MKSTREAM",
 ];
+/// Makes small values cross the sizes at which Redis changes their encoding.
+const SMALL_ENCODINGS: &str = "CONFIG SET list-max-listpack-size 6 set-max-intset-entries 4 set-max-listpack-entries 5 \
+                               hash-max-listpack-entries 4 zset-max-listpack-entries 4 stream-node-max-entries 2";
 const VIEWS: &[&str] = &[
     "PTTL {}",
     "OBJECT ENCODING {}",
@@ -55,8 +58,8 @@ pub fn sequence(seed: u64, focus: Option<&str>) -> Vec<Action> {
         commands.iter().copied().filter(|command| groups.contains(&command.group.name())).collect();
     assert!(!focused.is_empty(), "no group is called {}", groups[0]);
 
-    let mut actions: Vec<Action> =
-        SETUP.iter().filter(|_| rng.u8(..4) > 0).map(|line| send("A", line)).collect();
+    let mut actions = Vec::from_iter((rng.u8(..3) == 0).then(|| send("A", SMALL_ENCODINGS)));
+    actions.extend(SETUP.iter().filter(|_| rng.u8(..4) > 0).map(|line| send("A", line)));
     let observers: [&[(&str, &str)]; 3] = [
         &[("A", "HELLO 3")],
         &[("M", "MONITOR")],
