@@ -9,7 +9,7 @@ pub(super) fn takes_script(text: &str) -> bool {
 }
 
 /// Whether `text` stops inside a script's quotes. Any other quote left open, or one that a curly quote was
-/// meant to close, is a mistake: sending the line gets it explained.
+/// meant to close, is a mistake: sending the line gets it explained. Two empty lines give up.
 pub(super) fn is_in_script(text: &str) -> bool {
     let mut open = None;
     let mut bytes = text.bytes().peekable();
@@ -24,5 +24,5 @@ pub(super) fn is_in_script(text: &str) -> bool {
     }
     let has_curly_quote =
         !text.contains('\n') && text.chars().any(|c| matches!(c, '‘' | '’' | '“' | '”' | '＂' | '＇'));
-    open.is_some() && takes_script(text) && !has_curly_quote
+    open.is_some() && takes_script(text) && !has_curly_quote && !text.ends_with("\n\n")
 }
