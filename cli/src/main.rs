@@ -2,6 +2,7 @@
 
 mod clock;
 mod console;
+mod grade;
 mod lesson;
 mod serve;
 mod timeline;
@@ -29,6 +30,8 @@ enum Command {
     Run(lesson::RunArguments),
     /// Search every schedule of a lesson for races
     Check(lesson::CheckArguments),
+    /// Check handed-in work against a lesson, and print CSV
+    Grade(grade::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Some(Command::Serve(arguments)) => exit_code(serve::run(&arguments)),
         Some(Command::Run(arguments)) => lesson::run(&arguments),
         Some(Command::Check(arguments)) => lesson::check(&arguments),
+        Some(Command::Grade(arguments)) => grade::run(&arguments),
     }
 }
 

@@ -104,7 +104,7 @@ crate::data! {
         RedisCli,
         /// The current code as a lesson file.
         LessonFile,
-        /// The learner's work on the exercise, to hand in, in the form of a link's data.
+        /// The learner's work on the exercise, as a file to hand in. The page adds `student NAME`.
         Work,
     }
 }

@@ -1,59 +1,52 @@
-// redstep run and redstep check, as authors and outside test suites use them.
 import assert from 'node:assert/strict'
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { after, test } from 'node:test'
+import { test } from 'node:test'
+import { parse } from 'smol-toml'
+import { readLessons } from '../../tools/build/lessons.ts'
 import { ROOT } from '../../tools/paths.ts'
 import { PROGRAM, run } from './harness.mjs'
 
-const OVERSELL = join(ROOT, 'lessons/oversell.toml')
-const directory = mkdtempSync(join(tmpdir(), 'redstep-'))
-after(() => rmSync(directory, { recursive: true }))
+const lessons = readLessons()
+const pathOf = name => join(ROOT, `lessons/${name}.toml`)
 
-const redstep = (...args) => run(PROGRAM, args, '', { encoding: 'utf8' })
-
-function lesson(program, rest = '') {
-  const path = join(directory, 'lesson.toml')
-  writeFileSync(path, `format = 1\n[[variant]]\nname = "a"\n[[variant.client]]\nname = "C"\nprogram = '${program}'\n${rest}`)
-  return path
+/** Everything in a lesson that a reader sees as prose. */
+function proseOf({ title, topic, summary, intro, params, variant, page, exercise, always = [], finally: last = [] }) {
+  const properties = [...always, ...last, ...[...variant, exercise].flatMap(part => [...(part.always ?? []), ...(part.finally ?? [])])]
+  const questions = page.flatMap(({ question }) => (question ? [question.prompt, question.explanation, ...question.choices] : []))
+  return [
+    ...[title, topic, summary, intro, exercise.task, ...exercise.hints, ...questions],
+    ...Object.values(params ?? {}).map(({ label }) => label),
+    ...variant.map(({ title }) => title),
+    ...page.flatMap(({ title, text }, index) => (index ? [title, text] : [text])),
+    ...properties.map(({ name }) => name),
+  ]
 }
 
-test('check exits with 0 for a proof, and with 1 and a schedule for a race', () => {
-  const safe = redstep('check', OVERSELL, '--variant', 'script', '--param', 'stock=5', '--param', 'buyers=10')
-  assert.equal(safe.status, 0)
-  assert.match(safe.stdout, /Safe: every schedule was tried \(\d+ states\)/)
-  const broken = redstep('check', OVERSELL, '--variant', 'naive')
-  assert.equal(broken.status, 1)
-  assert.match(broken.stdout, /4 +0\.000s +Buyer B +DECR goods:1 +-> +\(integer\) -1\n +breaks: Stock is never negative/)
-  assert.equal(redstep('check', OVERSELL).status, 1)
+test('the course has twelve lessons or more, in order', () => {
+  assert.ok(lessons.length >= 12)
+  assert.deepEqual(lessons.map(({ order }) => order), lessons.map((_, index) => index + 1))
 })
 
-test('check exits with 1 for an error or a stuck client', () => {
-  assert.equal(redstep('check', lesson('client:nosuch()')).status, 1)
-  assert.equal(redstep('check', lesson('client:blpop("q", 0)')).status, 1)
-  assert.equal(redstep('check', lesson('client:blpop("q", 0)', 'daemon = true')).status, 0)
-})
+for (const { name, text } of lessons) {
+  test(`${name}: its claims hold, its starter fails and its solution passes`, () => {
+    const { status, stdout, stderr } = run(PROGRAM, ['check', '--claims', pathOf(name)])
+    assert.equal(status, 0, stdout + stderr)
+  })
 
-test('check exits with 2 for bad input, and says where', () => {
-  const misspelt = redstep('check', lesson('', 'deamon = true'))
-  assert.deepEqual([misspelt.status, misspelt.stdout], [2, ''])
-  assert.match(misspelt.stderr, /lesson\.toml:7:1: Unknown key `deamon`\. Did you mean `daemon`\?/)
-  for (const args of [[lesson('if')], [join(directory, 'missing.toml')], [directory], [OVERSELL, '--variant', 'none'], []]) {
-    assert.equal(redstep('check', ...args).status, 2, args.join(' '))
-  }
-})
+  test(`${name}: has a question, hints and a solution, and all its prose in both languages`, () => {
+    const lesson = parse(text)
+    assert.ok(lesson.page.some(page => page.question) && lesson.exercise.hints.length && lesson.exercise.solution)
+    for (const prose of proseOf(lesson)) {
+      // A number or a command's name reads the same in both.
+      if (typeof prose === 'string') assert.doesNotMatch(prose, /[a-z]/)
+      else assert.ok(prose?.en && /\p{Script=Han}/u.test(prose.zh), `not translated: ${JSON.stringify(prose)}`)
+    }
+  })
+}
 
-test('check exits with 3 at a bound or a budget', () => {
-  assert.equal(redstep('check', lesson('while true do client:incr("n") end'), '--seconds', '1').status, 3)
-  assert.equal(redstep('check', lesson('while true do end')).status, 3)
-})
-
-test('run prints a timeline that depends only on the seed', () => {
-  const play = seed => redstep('run', OVERSELL, '--variant', 'script', '--seed', seed, '--param', 'stock=5', '--param', 'buyers=10')
-  const timeline = ({ stdout }) => stdout.slice(stdout.indexOf('\n'))
-  const first = play('1')
-  assert.deepEqual([first.status, first.stderr, first.stdout.match(/records sale/g).length], [0, '', 5])
-  assert.equal(play('1').stdout, first.stdout)
-  assert.notEqual(timeline(play('2')), timeline(first))
-})
+for (const [name, correct] of Object.entries({ 'bounded-queue': 'script', 'delay-orders': 'checked', limiter: 'script', oversell: 'script' })) {
+  test(`${name}: the race finder refutes the naive variant and proves the ${correct} one`, () => {
+    const status = variant => run(PROGRAM, ['check', pathOf(name), '--variant', variant, '--seconds', '100']).status
+    assert.deepEqual([status('naive'), status(correct)], [1, 0])
+  })
+}

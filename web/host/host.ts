@@ -26,6 +26,8 @@ export interface Sources {
   newWorker(): Worker | Promise<Worker>
   /** The module `editor.js`. Asked for each time that the editor opens. */
   loadEditor(): Promise<unknown>
+  /** Whether `redstep.html` lies beside the page. */
+  offersDownload?: boolean
   /** The text of `redstep.html`. An embed has none. */
   singleFile?(): Promise<string>
   /** The address that a link's fragment is added to. */
@@ -40,6 +42,9 @@ export interface RunningWorker {
 }
 
 export interface Host extends Omit<Sources, 'engine' | 'newWorker'> {
+  lessons(): Promise<(LessonEntry & Record<'title' | 'topic' | 'summary', Text>)[]>
+  /** Only a whole site has one. */
+  showTeacherPage?(parent: HTMLElement, chinese: boolean): void
   startWorker(onMessage: (message: unknown) => void, onUnavailable: (error: unknown) => void): RunningWorker
   copy(text: string): Promise<void>
   download(fileName: string, text: string): void

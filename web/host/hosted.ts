@@ -28,6 +28,7 @@ export function hostedSources(base: string | URL): Sources {
     newWorker: () => new Worker(at('worker.js')),
     // Browsers remember a failed import, so another try needs another address.
     loadEditor: once(() => import(at(editorAttempts++ ? `editor.js?try=${editorAttempts}` : 'editor.js').href)),
+    offersDownload: true,
     singleFile: async () => (await fetchOk(at('redstep.html'))).text(),
     siteAddress: () => location.href.replace(/#.*/s, ''),
   }

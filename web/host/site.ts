@@ -1,7 +1,7 @@
 /** The hosted site's entry point. */
 
+import { createSiteHost } from '../classroom/page.ts'
 import { bootSite } from './boot.ts'
-import { createHost } from './host.ts'
 import { fetchModule, hostedSources } from './hosted.ts'
 
 /** Long enough that keeping the site for offline use does not compete with a lesson's first download. */
@@ -14,7 +14,7 @@ function keepForOfflineUse(): void {
 
 const element = document.getElementById('app')
 if (element) {
-  const host = createHost(hostedSources(import.meta.url))
+  const host = createSiteHost(hostedSources(import.meta.url))
   void bootSite(element, host, () => fetchModule(new URL('page.wasm', import.meta.url))).then(() =>
     setTimeout(keepForOfflineUse, OFFLINE_DELAY_MS),
   )

@@ -1,8 +1,9 @@
 /** The entry point of `redstep.html`, which holds everything that it needs. */
 
+import { createSiteHost } from '../classroom/page.ts'
 import { bootSite } from '../host/boot.ts'
 import { importClassic } from '../host/classic-script.ts'
-import { createHost, once } from '../host/host.ts'
+import { once } from '../host/host.ts'
 import { type Assets, packedSources, unpack, unpackModule, unpackScript } from '../host/packed.ts'
 import { COURSE_ID } from './course-file.ts'
 
@@ -11,7 +12,7 @@ const pristine = `<!doctype html>\n${document.documentElement.outerHTML}`
 const dataIn = (id: string): string => document.getElementById(id)?.textContent ?? ''
 const assets = JSON.parse(dataIn('assets')) as Assets & Record<'editor.js', string>
 
-const host = createHost({
+const host = createSiteHost({
   ...packedSources(assets, dataIn(COURSE_ID)),
   loadEditor: once(async () => importClassic(await unpackScript(assets['editor.js']))),
   singleFile: () => Promise.resolve(pristine),

@@ -27,6 +27,11 @@ extern "C" {
     ) -> Worker;
     #[wasm_bindgen(method)]
     pub(crate) fn download(this: &Host, file_name: &str, text: &str);
+    #[wasm_bindgen(method, js_name = showTeacherPage)]
+    pub(crate) fn show_teacher_page(this: &Host, parent: &web_sys::HtmlElement, chinese: bool);
+    /// False in the single file.
+    #[wasm_bindgen(method, getter, js_name = offersDownload)]
+    pub(crate) fn offers_download(this: &Host) -> bool;
     /// The address that a link's fragment is added to.
     #[wasm_bindgen(method, js_name = siteAddress)]
     pub(crate) fn site_address(this: &Host) -> String;

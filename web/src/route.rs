@@ -6,6 +6,7 @@ use crate::session::Source;
 pub(crate) enum Route {
     Home,
     Run(Source),
+    Teacher,
     Unknown,
 }
 
@@ -21,6 +22,7 @@ impl Route {
             "lesson" if rest.is_empty() => Self::Home,
             "lesson" => Self::Run(Source::Lesson(rest)),
             "run" => Self::Run(Source::Link(rest)),
+            "teacher" => Self::Teacher,
             _ => Self::Unknown,
         }
     }
@@ -28,6 +30,7 @@ impl Route {
 
 pub(crate) const HOME_ADDRESS: &str = "#/";
 pub(crate) const SANDBOX_ADDRESS: &str = "#/sandbox";
+pub(crate) const TEACHER_ADDRESS: &str = "#/teacher";
 
 pub(crate) fn lesson_address(name: &str) -> String {
     ["#/lesson/", &String::from(js_sys::encode_uri_component(name))].concat()

@@ -1,6 +1,7 @@
 /** The page's worker. Its first message is `{ wasm }`, the engine's module; the rest are requests. */
 
 import init, { WorkerSession } from 'wasm:worker'
+import { callTool, isToolCall } from './classroom.ts'
 
 const requests: unknown[] = []
 let session: WorkerSession | undefined
@@ -29,7 +30,7 @@ onmessage = ({ data }: MessageEvent<{ wasm: BufferSource | WebAssembly.Module }>
 function takeTurn(mayWork: boolean): void {
   if (!session) return
   try {
-    for (const request of requests.splice(0)) postMessage(session.handle(request))
+    for (const request of requests.splice(0)) postMessage(isToolCall(request) ? callTool(request) : session.handle(request))
     if (mayWork && session.hasWork()) postMessage(session.work())
     if (session.hasWork() && !scheduled) {
       scheduled = true

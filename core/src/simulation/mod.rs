@@ -1,5 +1,6 @@
 //! Lessons, client programs, the schedule and the race finder, on top of the engine.
 
+mod grading;
 mod judge;
 mod lesson;
 mod program;
@@ -11,6 +12,7 @@ mod tests;
 mod world;
 
 pub use crate::limits::{LESSON_BYTES, PLAY_STEPS};
+pub use grading::Grade;
 pub use judge::Judge;
 pub use lesson::{
     Exercise, GuidePage, Lesson, Move, Solution, Start, Values, Variant, lesson_file, without_solution,

@@ -5,6 +5,11 @@ use crate::page::{Page, SHOP};
 
 const FIXED: &str = r#"if client:eval(scripts.buy, 1, "stock") > 0 then record("sale") end"#;
 
+fn handed_in(page: &mut Page) -> Work {
+    let file = page.export(Format::Work);
+    Work::read(file.lines().find_map(|line| line.strip_prefix("run ")).unwrap()).unwrap()
+}
+
 fn break_it() -> String {
     let (lesson, _) = SHOP.split_once("[exercise]").unwrap();
     format!("{lesson}[exercise]\nkind = \"break\"\ntask = \"Oversell.\"\n")
@@ -127,7 +132,7 @@ tests! {
         }
         page.send(Request::ShowSolution);
         assert!(page.screen.choices.in_exercise);
-        assert!(Work::read(&page.export(Format::Work)).unwrap().scenario.roles[0].program.ends_with("mine"));
+        assert!(handed_in(&mut page).scenario.roles[0].program.ends_with("mine"));
     }
 
     fn a_schedule_is_judged_as_it_grows_and_kept_once_it_passes() {
@@ -141,6 +146,6 @@ tests! {
         assert_eq!(verdict(&page.screen.exercise), Some(Verdict::Safe));
         page.send(Request::Guide(0));
         let mut page = Page::resume(Some(&break_it()), &page.saved());
-        assert_eq!(Work::read(&page.export(Format::Work)).unwrap().actions, [0, 1, 0, 1].map(Action::Step));
+        assert_eq!(handed_in(&mut page).actions, [0, 1, 0, 1].map(Action::Step));
     }
 }

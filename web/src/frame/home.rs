@@ -7,7 +7,7 @@ use crate::app::use_app;
 use crate::host::Entry;
 use crate::i18n::say;
 use crate::progress::Progress;
-use crate::route::{SANDBOX_ADDRESS, lesson_address};
+use crate::route::{SANDBOX_ADDRESS, TEACHER_ADDRESS, lesson_address};
 use crate::ui::markdown::inline_markdown;
 use crate::ui::{button, chip};
 use crate::workspace::still_diagram;
@@ -38,6 +38,21 @@ pub(super) fn Home() -> impl IntoView {
             <section class="stack">
                 <h2 class="home-heading">{t!("The course", "课程")}</h2>
                 {move || course()}
+            </section>
+            <section class="stack">
+                <h2 class="home-heading">{t!("In a classroom", "在课堂上使用")}</h2>
+                <p class="muted">
+                    {t!(
+                        "Write your own lessons, hand them out as one file that needs no network, and grade the answers.",
+                        "编写自己的课程，打包成一个无需联网的文件发给学生，再批改他们的作业。",
+                    )}
+                </p>
+                <div class="row">
+                    <a class="button" href=TEACHER_ADDRESS>{t!("For teachers", "教师工具")}</a>
+                    <a class="button" href="redstep.html" download="redstep.html" hidden=!use_app().session.host().offers_download()>
+                        {t!("Download the course as one file", "下载单文件版课程")}
+                    </a>
+                </div>
             </section>
             <footer class="home-footer muted">
                 {t!(

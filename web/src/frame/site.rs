@@ -8,6 +8,7 @@ use super::home::Home;
 use super::notices::Notices;
 use super::{failure, when_open};
 use crate::app::use_app;
+use crate::i18n::Language;
 use crate::route::Route;
 use crate::session::{Phase, set_if_changed};
 use crate::workspace::{Workspace, title};
@@ -54,6 +55,7 @@ pub(super) fn site(route: RwSignal<Route>) -> AnyView {
     let page = move || match *route.read() {
         Route::Home => Home().into_any(),
         Route::Run(_) => when_open(|| Workspace().into_any()),
+        Route::Teacher => teacher_page(),
         Route::Unknown => {
             let reason = t!("Redstep has no page at this address.", "Redstep 没有这个地址对应的页面。");
             failure(t!("Page not found", "找不到页面"), vec![reason.into_any()], Vec::new())
@@ -65,4 +67,11 @@ pub(super) fn site(route: RwSignal<Route>) -> AnyView {
         <Notices />
     }
     .into_any()
+}
+
+fn teacher_page() -> AnyView {
+    let (session, chinese) = (use_app().session, Language::current() == Language::Chinese);
+    let parent = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move || _ = parent.get().map(|parent| session.host().show_teacher_page(&parent, chinese)));
+    view! { <div node_ref=parent></div> }.into_any()
 }

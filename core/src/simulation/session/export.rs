@@ -9,6 +9,7 @@ use super::saved::Saved;
 use super::variants::Kind;
 use super::{Session, mistakes};
 use crate::console::format_command;
+use crate::simulation::grading::hand_in;
 use crate::simulation::world::{commands, setup_lines};
 use crate::simulation::{Scenario, lesson_file, text};
 use crate::{Bytes, ClientId, table};
@@ -42,7 +43,8 @@ impl Session {
                 let current = (exercise == variants.current).then_some(saved.run.steps);
                 let run = Run { steps: saved.passed.or(current).unwrap_or_default(), ..Run::default() };
                 let tabs = vec![variants.tabs[exercise].clone()];
-                Saved { tabs, passed: None, position: run.steps.len(), run, ..saved }.link()
+                let link = Saved { tabs, passed: None, position: run.steps.len(), run, ..saved }.link()?;
+                Ok(hand_in(&variants.name, variants.lesson.as_ref().ok_or_else(none)?, &link))
             }
             Format::LessonFile => {
                 self.check_code()?;

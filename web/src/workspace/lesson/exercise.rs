@@ -63,7 +63,7 @@ fn hints(exercise: &Exercise) -> AnyView {
     };
     view! {
         {move || (1..=app.hints_shown.get()).zip(&hints).map(hint).collect::<Vec<_>>().into_any()}
-        <div class="row">{offer}</div>
+        <div class="row">{offer}{super::hand_in::save_work_button()}</div>
     }
     .into_any()
 }

@@ -2,6 +2,7 @@
 
 mod exercise;
 mod guide;
+mod hand_in;
 mod properties;
 mod settings;
 

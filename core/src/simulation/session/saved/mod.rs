@@ -53,7 +53,7 @@ pub struct Work {
 }
 
 impl Work {
-    /// Reads what [`Format::Work`](redstep_protocol::Format::Work) exports, or any other saved run.
+    /// Reads a link's data, or a journal's lines.
     pub fn read(text: &str) -> Result<Self, Text> {
         let Saved { name, mut tabs, run, .. } = Saved::read(text)?;
         let scenario = tabs.pop().map(|tab| tab.scenario).unwrap_or_default();
