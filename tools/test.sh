@@ -18,7 +18,7 @@ part_clippy() {
 part_native() { cargo test --locked --workspace --exclude redstep-web --exclude redstep-worker --no-fail-fast; }
 
 part_wasm() {
-    GECKODRIVER=geckodriver WASM_BINDGEN_TEST_TIMEOUT=600 cargo test --locked -p redstep-tests --tests "${WASM[@]}"
+    GECKODRIVER=geckodriver WASM_BINDGEN_TEST_TIMEOUT=300 cargo test --locked -p redstep-tests --tests "${WASM[@]}"
 }
 
 # Fails when a size budget is exceeded. The parts after it test what it built.

@@ -3,6 +3,10 @@
 // The journal and some of the engine's accessors serve only the simulation.
 #![cfg_attr(not(feature = "simulation"), allow(dead_code))]
 
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
 mod bytes;
 #[cfg(feature = "console")]
 pub mod console;

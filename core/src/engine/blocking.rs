@@ -6,7 +6,6 @@ use std::collections::VecDeque;
 use super::collections::SortedMap;
 use super::context::Origin;
 use super::error::Result;
-use super::journal::Observation;
 use super::number::{LongDouble, parse_double, parse_integer, read_double};
 use super::table::Command;
 use super::values::Value;
@@ -215,21 +214,20 @@ impl Engine {
             let awaited =
                 self.client(id).and_then(|client| client.blocked.as_ref()).map(|blocked| blocked.awaited);
             if holds_awaited || awaited == Some(Awaited::Group) {
-                self.retry(id, db, key);
+                self.retry(id);
             } else if queue != Awaited::Stream {
                 return;
             }
         }
     }
 
-    fn retry(&mut self, id: ClientId, db: usize, key: &Bytes) {
+    fn retry(&mut self, id: ClientId) {
         let Some(blocked) = self.stop_waiting(id) else { return };
         let reply = self.call(id, Origin::Wake, blocked.command, &blocked.argv);
         if self.stop_waiting(id).is_some() {
             // Still nothing for it: it keeps its place and its deadline.
             self.start_waiting(id, blocked);
         } else {
-            self.observe(|| Observation::Woke { client: id, db, key: key.clone() });
             self.answer_late(id, reply);
         }
     }

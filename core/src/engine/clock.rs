@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::journal::Observation;
 use super::notify::Class;
 use super::{Engine, Event};
 
@@ -70,7 +69,6 @@ impl Engine {
             let Some(((_, key), ())) = self.databases[db].expiries().first().cloned() else { break };
             self.database_mut(db).remove(&key);
             self.stats.expired_keys += 1;
-            self.observe(|| Observation::Expired { db, key: key.clone() });
             self.key_changed(db, &key);
             self.notify(db, Class::Expired, "expired", &key);
         }

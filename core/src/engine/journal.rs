@@ -1,7 +1,7 @@
 //! What the engine did, for a host that draws it. Unlike MONITOR, it needs no connection.
 
+use super::Engine;
 use super::monitor::Monitored;
-use super::{ClientId, Engine};
 use crate::Bytes;
 
 #[derive(Clone, Debug)]
@@ -10,12 +10,8 @@ pub(crate) enum Observation {
     Ran(Monitored),
     /// The key was written or removed.
     Changed { db: usize, key: Bytes },
-    /// The key's time ran out. `Changed` follows.
-    Expired { db: usize, key: Bytes },
-    /// The database was flushed or swapped, so any key may differ.
-    Replaced { db: usize },
-    /// A change to this key served a blocked client.
-    Woke { client: ClientId, db: usize, key: Bytes },
+    /// A database was flushed or swapped, so any key may differ.
+    Replaced,
 }
 
 /// A busy script can run millions of commands. Past this many, the journal says only that
@@ -36,7 +32,7 @@ impl Engine {
     pub(crate) fn take_observations(&mut self) -> Vec<Observation> {
         let mut observations = self.journal.as_mut().map(std::mem::take).unwrap_or_default();
         if observations.len() >= MAX_OBSERVATIONS {
-            observations.extend((0..self.databases.len()).map(|db| Observation::Replaced { db }));
+            observations.push(Observation::Replaced);
         }
         observations
     }

@@ -150,6 +150,6 @@ impl Engine {
         events.push(Event::Shutdown);
         let fresh = Self::with_limits(self.random.next(), self.limits).starting_at(self.now());
         *self = Self { events, last_client: self.last_client, journal: self.journal.take(), ..fresh };
-        (0..DATABASES).for_each(|db| self.observe(|| journal::Observation::Replaced { db }));
+        self.observe(|| journal::Observation::Replaced);
     }
 }

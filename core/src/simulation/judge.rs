@@ -215,7 +215,7 @@ impl Proof {
                 let states = self.earlier_states + verdict.states;
                 let message = text!(
                     "Proved: every schedule is safe ({states} states).",
-                    "已证明：所有调度都是安全的（{states} 个状态）。"
+                    "已证明：所有执行顺序都是安全的（{states} 个状态）。"
                 );
                 return Some(Verdict::new(Kind::Safe, states, message));
             };

@@ -34,7 +34,7 @@ const COMMANDS: &[&str] = &[
 ];
 const ACTIONS: usize = 300;
 /// What the native build gave for seeds 1 to 3. A change means that old links may replay differently.
-const DIGESTS: [u64; 3] = [17744485260288352913, 412173687224742041, 11822224220716991933];
+const DIGESTS: [u64; 3] = [15543363571408000402, 17319629651687082836, 6610335178097830880];
 
 struct Random(u64);
 

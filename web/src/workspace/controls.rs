@@ -46,7 +46,7 @@ pub(super) fn Controls() -> impl IntoView {
                 {action(t!("+1 s", "+1 秒"), Request::Advance(1000.0), |_| true)
                     .tip(t!("Move the clock one second on", "让时钟前进一秒"))
                     .view()}
-                {action(t!("Next timer", "下个定时"), Request::NextTimer, |status| status.next_timer.is_some())
+                {action(t!("Next timer", "下一个定时器"), Request::NextTimer, |status| status.next_timer.is_some())
                     .tip(t!("Jump to the next sleep, timeout or expiry", "跳到下一次休眠结束、超时或过期"))
                     .view()}
             </div>

@@ -155,7 +155,7 @@ fn explain_global(name: &str) -> Note {
         ),
         ("io" | "require" | "dofile" | "loadfile" | "debug" | "getfenv" | "setfenv", _) => note!(
             "Scripts run in a sandbox without {name}. They reach the outside only through redis.call.",
-            "脚本运行在沙箱中，不能使用 {name}，只能通过 redis.call 与外界交互。",
+            "脚本运行在沙盒中，不能使用 {name}，只能通过 redis.call 与外界交互。",
         ),
         _ => note!(
             "{name} was never declared. Check its spelling, declare it with local, or put it in quotes if it is meant as text.",

@@ -72,7 +72,7 @@ fn announce_replacement(engine: &mut Engine, db: usize, old: &Database) {
             engine.key_changed(db, key);
         }
     }
-    engine.observe(|| Observation::Replaced { db });
+    engine.observe(|| Observation::Replaced);
 }
 
 fn time(ctx: &mut Context, _: Args) -> Result<Reply> {

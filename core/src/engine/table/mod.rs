@@ -5,6 +5,7 @@ mod left_out;
 mod lookup;
 
 pub(crate) use keys::Keys;
+#[cfg(test)]
 pub(crate) use left_out::LEFT_OUT;
 pub(crate) use lookup::{Unresolved, resolve};
 pub use lookup::{all, find};

@@ -42,7 +42,7 @@ impl Lesson {
         let names: Vec<_> = self.variants.iter().map(|variant| variant.name.as_str()).collect();
         let named = fields
             .get("variant")
-            .and_then(|item| item.look_up(&item.name(), &names, &Text::new("variant", "变体")));
+            .and_then(|item| item.look_up(&item.name(), &names, &Text::new("variant", "版本")));
         let values = fields.get("params").map(|item| self.values(item)).unwrap_or_default();
         Start { variant: named.unwrap_or(default_variant), values }
     }

@@ -302,7 +302,7 @@ impl Search {
             let Some(verdict) = &mut self.verdict else { return };
             verdict.add(&Text::new(
                 "From its end on, the clients only go round in circles.",
-                "从这个调度的末尾开始，客户端只会不停地兜圈子。",
+                "从这个执行顺序的末尾开始，客户端只会不停地兜圈子。",
             ));
         }
     }

@@ -27,7 +27,7 @@ impl Verdict {
             states,
             text!(
                 "Safe: every schedule was tried ({states} states).",
-                "安全：已尝试所有调度（{states} 个状态）。"
+                "安全：已尝试所有执行顺序（{states} 个状态）。"
             ),
         );
         if let Some(horizon) = horizon {
@@ -71,11 +71,11 @@ impl Verdict {
         verdict.add(&match is_shortest {
             true => text!(
                 "The shortest schedule that shows it has {steps} step{plural}.",
-                "能重现它的最短调度有 {steps} 步。"
+                "能重现它的最短执行顺序有 {steps} 步。"
             ),
             false => text!(
                 "The schedule that shows it has {steps} step{plural}, and may not be the shortest.",
-                "能重现它的这个调度有 {steps} 步，但不一定是最短的。"
+                "能重现它的这个执行顺序有 {steps} 步，但不一定是最短的。"
             ),
         });
         Self { finding: Some(finding), schedule: Some(schedule), ..verdict }

@@ -21,7 +21,7 @@ pub(super) static COMMANDS: &[Command] = &[
         .about("Count the bits that are 1.", "统计值为 1 的位数。"),
     GROUP.command("bitpos", -3, READONLY, bitpos).key().syntax("key bit [start [end [BYTE|BIT]]]")
         .about("Find the first 1 or the first 0.", "查找第一个 1 或第一个 0 的位置。"),
-    GROUP.command("bitop", -4, GROWS, bitop).keys(2, -1, 1).syntax("AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE destkey key [key ...]")
+    GROUP.command("bitop", -4, GROWS, bitop).keys(2, -1, 1).syntax("AND|OR|XOR|NOT|DIFF|ANDOR|ONE|DIFF1 destkey key [key ...]")
         .about("Combine strings bit by bit, and store the result.", "对多个字符串做位运算，并保存结果。"),
     GROUP.command("bitfield", -2, GROWS, fields::bitfield).key()
         .syntax("key [GET encoding offset|[OVERFLOW WRAP|SAT|FAIL] SET encoding offset value|INCRBY encoding offset increment ...]")

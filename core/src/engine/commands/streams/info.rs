@@ -19,7 +19,7 @@ pub(super) fn stream(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let mut fields = vec![
         ("length", stream.len().into()),
         ("radix-tree-keys", stream.block_count().into()),
-        ("radix-tree-nodes", (stream.block_count() + 1).into()),
+        ("radix-tree-nodes", stream.radix_node_count().into()),
         ("last-generated-id", stream.last_id.into()),
         ("max-deleted-entry-id", stream.max_deleted_id.into()),
         ("entries-added", stream.entries_added.into()),

@@ -17,8 +17,6 @@ const VARIABLE_BYTES: u64 = 64;
 
 #[derive(Clone)]
 pub(crate) struct Recording {
-    /// The script's SHA-1, or the function's name.
-    pub name: String,
     /// The script, or the whole library. Lines count from 1.
     pub source: Bytes,
     pub keys: Vec<Bytes>,
@@ -96,7 +94,6 @@ impl Run<'_, '_> {
     pub(super) fn start_recording(&mut self, program: &Program) {
         let Some(earlier) = self.ctx.engine.scripts.recordings.take() else { return };
         let recording = Recording {
-            name: program.name.to_text(),
             source: program.source.clone(),
             keys: program.keys.to_vec(),
             args: program.args.to_vec(),

@@ -62,6 +62,21 @@ impl Stream {
         self.blocks.len()
     }
 
+    /// The size of the radix tree in which Redis would index the blocks.
+    pub fn radix_node_count(&self) -> usize {
+        fn nodes(keys: &[[u8; 16]], depth: usize) -> usize {
+            let (Some(first), Some(last), 0..16) = (keys.first(), keys.last(), depth) else { return 1 };
+            match (depth..16).take_while(|&at| first[at] == last[at]).count() {
+                0 => keys
+                    .chunk_by(|a, b| a[depth] == b[depth])
+                    .fold(1, |sum, keys| sum + nodes(keys, depth + 1)),
+                shared => 1 + nodes(keys, depth + shared),
+            }
+        }
+        let key = |id: StreamId| (u128::from(id.ms) << 64 | u128::from(id.sequence)).to_be_bytes();
+        nodes(&self.blocks.iter().map(|&(id, _)| key(id)).collect::<Vec<_>>(), 0)
+    }
+
     pub fn first_id(&self) -> StreamId {
         self.entries.first().map_or(StreamId::MIN, |&(id, _)| id)
     }

@@ -105,7 +105,7 @@ impl State {
         for observation in &outcome.observations {
             match observation {
                 Observation::Changed { db, key } => changed.push((key.clone(), *db)),
-                Observation::Replaced { .. } => replaced = true,
+                Observation::Replaced => replaced = true,
                 _ => {}
             }
         }
