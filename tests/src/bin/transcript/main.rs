@@ -4,7 +4,9 @@
 mod native;
 
 #[cfg(not(target_family = "wasm"))]
-use native::main;
+fn main() -> std::process::ExitCode {
+    native::run()
+}
 
 #[cfg(target_family = "wasm")]
 fn main() {}

@@ -24,7 +24,7 @@ enum Command {
     },
 }
 
-pub fn main() -> ExitCode {
+pub fn run() -> ExitCode {
     let failures = match Command::parse() {
         Command::Record { files } => count_failures(&files, |path, mut transcript| {
             record(&mut transcript, &mut RealRedis::start());
@@ -46,7 +46,9 @@ pub fn main() -> ExitCode {
     u8::from(failures > 0).into()
 }
 
-fn count_failures(files: &[String], run: fn(&str, Transcript) -> Result<(), Box<dyn Error>>) -> usize {
+type Outcome = Result<(), Box<dyn Error>>;
+
+fn count_failures(files: &[String], run: fn(&str, Transcript) -> Outcome) -> usize {
     let open = |path: &str| run(path, fs::read_to_string(path)?.parse()?);
     files.iter().filter(|path| open(path).inspect_err(|error| println!("{path}\n{error}")).is_err()).count()
 }
