@@ -14,7 +14,7 @@ copyFileSync(join(await buildSite('release'), 'redstep.html'), join(DIST, 'redst
 await buildPackage('release')
 
 progress('Compiling the redstep program')
-run('cargo', 'build', '--release', '--package', 'redstep-cli')
+run('cargo', ['build', '--release', '--package', 'redstep-cli'])
 mkdirSync(join(DIST, 'bin'), { recursive: true })
 copyFileSync(join(CARGO_TARGET, 'release/redstep'), join(DIST, 'bin/redstep'))
 

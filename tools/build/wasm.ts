@@ -13,6 +13,24 @@ export const SITE_MODULES: ModuleName[] = ['page', 'worker']
 const TARGET = 'wasm32-unknown-unknown'
 const FEATURES = ['exception-handling', 'bulk-memory', 'reference-types', 'nontrapping-float-to-int', 'sign-ext', 'multivalue']
 
+/**
+ * A release recompiles the standard library, so that a panic is a bare trap without a message to
+ * format. That takes a tenth off the download. The flags are unstable, but the toolchain is pinned.
+ */
+const CARGO_SETTINGS: Record<Mode, Record<string, string>> = {
+  debug: {},
+  release: {
+    RUSTC_BOOTSTRAP: '1',
+    CARGO_UNSTABLE_BUILD_STD: 'std,panic_abort',
+    CARGO_UNSTABLE_BUILD_STD_FEATURES: 'optimize_for_size',
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: '-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none',
+  },
+}
+
+/** Functions that are alike compress well while they stay whole and side by side. */
+const FOR_GZIP = ['--one-caller-inline-max-function-size', '10', '--reorder-functions-by-name']
+const OPTIMISATION: Record<ModuleName, string[]> = { page: ['-Oz', ...FOR_GZIP], worker: ['-Oz', ...FOR_GZIP], engine: ['-O2'] }
+
 /** Where a module's files are: wasm-bindgen's JavaScript, the module before wasm-opt, and the one to ship. */
 export function moduleFiles(name: ModuleName, mode: Mode) {
   const directory = join(BUILD, mode, name)
@@ -31,14 +49,14 @@ export function compile(name: ModuleName, mode: Mode): void {
   const { directory, bound, wasm } = moduleFiles(name, mode)
   mkdirSync(directory, { recursive: true })
   if (name === 'page') {
-    run('trunk', 'build', '--skip-version-check', `--release=${mode === 'release'}`, '--dist', directory)
+    run('trunk', ['build', '--skip-version-check', `--release=${mode === 'release'}`, '--dist', directory], CARGO_SETTINGS[mode])
   } else if (name === 'worker') {
     const flags = ['--target', 'web', '--no-typescript', '--omit-default-module-path', '--out-dir', directory]
-    run('wasm-bindgen', compileWorkerCrate('session', mode), ...flags)
+    run('wasm-bindgen', [compileWorkerCrate('session', mode), ...flags])
   } else {
     copyFileSync(compileWorkerCrate('engine', mode), bound)
   }
-  if (mode === 'release') optimise(bound, wasm, name === 'page' ? '-Oz' : '-Os')
+  if (mode === 'release') optimise(bound, wasm, OPTIMISATION[name])
   else copyFileSync(bound, wasm)
 }
 
@@ -46,17 +64,17 @@ export function compile(name: ModuleName, mode: Mode): void {
 function compileWorkerCrate(feature: string, mode: Mode): string {
   const release = mode === 'release'
   const selection = ['--package', 'redstep-worker', '--no-default-features', '--features', feature]
-  run('cargo', 'build', ...selection, '--target', TARGET, '--profile', release ? 'wasm' : 'dev')
+  run('cargo', ['build', ...selection, '--target', TARGET, '--profile', release ? 'wasm' : 'dev'], CARGO_SETTINGS[mode])
   return join(CARGO_TARGET, TARGET, release ? 'wasm' : 'debug', 'redstep_worker.wasm')
 }
 
 /** Runs wasm-opt, which is slow, unless it has already made `output` from the same input. */
-function optimise(input: string, output: string, level: string): void {
-  const flags = [level, '--strip-debug', '--strip-producers', ...FEATURES.map(feature => `--enable-${feature}`)]
+function optimise(input: string, output: string, passes: string[]): void {
+  const flags = [...passes, '--strip-debug', '--strip-producers', ...FEATURES.map(feature => `--enable-${feature}`)]
   const stamp = `${output}.source`
   const source = `${hash('sha256', readFileSync(input))} ${flags.join(' ')}`
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === source) return
   progress('Optimising it')
-  run('wasm-opt', input, ...flags, '--output', output)
+  run('wasm-opt', [input, ...flags, '--output', output])
   writeFileSync(stamp, source)
 }
