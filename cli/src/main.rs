@@ -9,6 +9,8 @@ mod timeline;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use clap::{Parser, Subcommand};
 
@@ -35,6 +37,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+    redstep::watch_scripts(|| STARTED.elapsed().as_secs_f64() * 1000.0);
     match Arguments::parse().command {
         None => exit_code(console::run()),
         Some(Command::Serve(arguments)) => exit_code(serve::run(&arguments)),

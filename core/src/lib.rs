@@ -22,3 +22,4 @@ mod words;
 pub use bytes::Bytes;
 pub use engine::{ClientId, Engine, Event, LimitError, Reply, table};
 pub use limits::Limits;
+pub use lua::{Stopwatch, watch_scripts};

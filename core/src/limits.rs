@@ -43,6 +43,10 @@ pub(crate) const PASTE_BYTES: usize = 4 * 1024 * 1024;
 #[cfg(feature = "console")]
 pub(crate) const PASTE_COMMANDS: usize = 20_000;
 
+/// Real time that Lua code may take, where the host has lent a stopwatch.
+pub(crate) const WATCHDOG_SECONDS: u64 = 20;
+/// A raised budget gets more time, at this rate.
+pub(crate) const WATCHDOG_UNITS_PER_SECOND: u64 = 15_000_000;
 /// Bytes in one Lua pattern.
 pub(crate) const LUA_PATTERN_BYTES: usize = 64 * 1024;
 /// Levels of nesting that `cjson` and `cmsgpack` go through.

@@ -11,6 +11,7 @@ use std::fmt;
 use mlua::ffi;
 
 use super::sampling::hidden_cost;
+use super::watchdog::Watchdog;
 use super::{Stack, internals};
 use crate::limits::{LUA_DATA_NESTING, LUA_PATTERN_BYTES};
 
@@ -58,10 +59,12 @@ pub(super) struct Meter {
     /// Varies the interval, so that the hook does not keep landing on one instruction of a loop.
     jitter: Cell<u32>,
     observer: Cell<Option<LineObserver>>,
+    watchdog: Watchdog,
 }
 
 impl Meter {
     pub(super) fn start(&self, main: Stack, budget: u64) {
+        self.watchdog.restart(budget);
         let budget = budget.min(i64::MAX as u64 / 2) as i64;
         self.budget.set(budget);
         self.left.set(budget);
@@ -223,6 +226,7 @@ unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, event: *mut ffi::lu
     }
     match meter.due() {
         Some(stop) => stack.stop(stop),
+        None if meter.watchdog.is_overdue() => stack.stop(Stop::Budget),
         None => meter.rearm(stack),
     }
 }

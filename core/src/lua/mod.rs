@@ -8,9 +8,11 @@ mod meter;
 mod number;
 pub(crate) mod readonly;
 mod sampling;
+mod source;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod watchdog;
 
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
@@ -31,6 +33,7 @@ use meter::Meter;
 pub(crate) use meter::Stop;
 pub(crate) use number::{number_argument, to_long};
 pub(crate) use stack::{Kind, Native, Stack};
+pub use watchdog::{Stopwatch, watch_scripts};
 
 /// One Lua interpreter. Its globals are a read-only view of the libraries that Redis offers.
 pub(crate) struct Vm {

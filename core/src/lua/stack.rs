@@ -348,11 +348,9 @@ impl Stack {
         unsafe { ffi::lua_pcall(self.0, arguments, results, handler) == 0 }
     }
 
-    /// Pushes the function that `source` compiles to, or the error.
-    pub(crate) fn compile(self, source: &[u8], name: &CStr) -> bool {
-        // Lua would take a leading escape for bytecode. After a space it is a syntax error.
-        let source = if source.first() == Some(&0x1b) { b" \x1b" } else { source };
-        unsafe { ffi::luaL_loadbuffer(self.0, source.as_ptr().cast(), source.len(), name.as_ptr()) == 0 }
+    /// Lua's `<`, which may run a metamethod or raise.
+    pub(crate) fn is_less(self, left: i32, right: i32) -> bool {
+        unsafe { ffi::lua_lessthan(self.0, left, right) != 0 }
     }
 
     /// Raises the value on top.

@@ -1,5 +1,7 @@
 //! The libraries against Lua's own, and the guards of the VM. Transcripts cover fidelity to Redis.
 
+use std::cell::Cell;
+
 use super::{Stack, Stop, Vm};
 
 const MEMORY: u64 = 8 << 20;
@@ -138,6 +140,43 @@ fn work_inside_library_calls_is_charged() {
             "cjson.encode_sparse_array(false, 0) cjson.encode({[2^30] = 1})",
         ],
     );
+}
+
+#[test]
+fn an_order_that_defeats_quicksort_is_charged() {
+    // The comparison settles values as late as it can, which yields the worst order for this sort.
+    let worst = "local count, order, value, settled, candidate = 6000, {}, {}, 0
+        for index = 1, count do order[index], value[index] = index, count end
+        table.sort(order, function(a, b)
+            if value[a] == count and value[b] == count then
+                value[a == candidate and a or b], settled = settled, settled + 1
+            end
+            candidate = value[a] == count and a or value[b] == count and b or candidate
+            return value[a] < value[b]
+        end)
+        return table.concat(value, ',')";
+    let vm = Vm::new(MEMORY);
+    let sort_often = |values: &str| {
+        run(&vm, 20 * BUDGET, &format!("for _ = 1, 5 do table.sort({{{values}}}) end return 'sorted'"))
+    };
+    assert_eq!(sort_often(&run(&vm, u64::MAX, worst).unwrap()), Err(Stop::Budget));
+    assert_eq!(sort_often(&"3,1,2,".repeat(2000)).as_deref(), Ok("sorted"));
+}
+
+#[test]
+fn the_watchdog_ends_work_that_the_meter_cannot_see() {
+    thread_local!(static NOW: Cell<f64> = const { Cell::new(0.0) });
+    let vm = Vm::new(MEMORY);
+    let (long_loop, long_source) = ("for _ = 1, 1e5 do end", "--\n".repeat(50_000));
+    let compile = || vm.protected(u64::MAX, &mut |stack| _ = stack.compile(long_source.as_bytes(), c"=test"));
+    assert!(run(&vm, BUDGET, long_loop).is_ok() && compile().is_ok());
+
+    // A second passes at every look.
+    super::watch_scripts(|| NOW.replace(NOW.get() + 1000.0));
+    assert_eq!(run(&vm, BUDGET, long_loop), Err(Stop::Budget));
+    assert_eq!(compile(), Err(Stop::Budget));
+    assert!(run(&vm, 10_000 * BUDGET, long_loop).is_ok(), "a raised budget gets more time");
+    assert_eq!(run(&vm, BUDGET, "return 1").as_deref(), Ok("1"));
 }
 
 /// Each loop would end well within the budget if only its instructions were counted.

@@ -19,7 +19,7 @@ pub use lesson::{
 };
 pub use scenario::{Amount, Explore, Parameter, Role, Scenario};
 pub use search::{Search, Verdict};
-pub use session::{Session, Stopwatch, Work};
+pub use session::{Session, Work};
 pub use world::{Action, Deed, Delivery, Fact, Finding, Outcome, World};
 
 /// A [`Text`](redstep_protocol::Text) from two format strings.

@@ -1,5 +1,5 @@
 // Carries requests to an engine, in this thread or in a worker, and its responses back.
-import { type Cursor, Instance } from './instance.ts'
+import { type Cursor, IMPORTS, Instance } from './instance.ts'
 import { importFromNode, IN_NODE } from './node.ts'
 
 /** The bundled text of thread.ts. Starting it from text works under every bundler and from any origin. */
@@ -21,7 +21,7 @@ export interface Channel {
 }
 
 export async function localChannel(module: WebAssembly.Module): Promise<Channel> {
-  const instance = new Instance(await WebAssembly.instantiate(module))
+  const instance = new Instance(await WebAssembly.instantiate(module, IMPORTS))
   let receiver: Receiver
   return {
     listen: listener => (receiver = listener),

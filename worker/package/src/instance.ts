@@ -5,6 +5,9 @@ interface Exports {
   respond(length: number): number
 }
 
+/** What it imports. */
+export const IMPORTS = { host: { milliseconds: (): number => performance.now() } }
+
 /** Bytes, and a place in them. */
 export interface Cursor {
   bytes: Uint8Array

@@ -1,5 +1,5 @@
 // Runs in the worker. The first message is the compiled module, and the rest are requests.
-import { Instance } from './instance.ts'
+import { IMPORTS, Instance } from './instance.ts'
 import { importFromNode, IN_NODE } from './node.ts'
 import { readCount } from './wire.ts'
 
@@ -10,7 +10,7 @@ let instance: Instance
 
 function handle(message: Message, post: Post): void {
   if (!(message instanceof Uint8Array)) {
-    instance = new Instance(new WebAssembly.Instance(message))
+    instance = new Instance(new WebAssembly.Instance(message, IMPORTS))
     return
   }
   const request = instance.reserve(message.length)

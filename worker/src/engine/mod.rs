@@ -14,6 +14,13 @@ use wire::{Connection, Request, Response};
 
 thread_local!(static HOST: RefCell<Host> = RefCell::default());
 
+#[cfg(target_arch = "wasm32")]
+#[link(wasm_import_module = "host")]
+unsafe extern "C" {
+    /// The stopwatch that Lua is watched with. Safe, since the import is checked against this type.
+    safe fn milliseconds() -> f64;
+}
+
 /// Makes room for a request, and returns where to write it.
 #[unsafe(no_mangle)]
 extern "C" fn reserve(length: usize) -> *mut u8 {
@@ -107,6 +114,8 @@ impl Host {
 
 /// The settings are the starting time, the seed and the limits. An empty one keeps its default.
 fn start(settings: &[Bytes]) -> Engine {
+    #[cfg(target_arch = "wasm32")]
+    redstep::watch_scripts(|| milliseconds());
     let mut limits = Limits::default();
     let Limits { data_bytes, value_bytes, reply_bytes, lua_bytes, script_budget, clients, .. } = &mut limits;
     for (limit, index) in

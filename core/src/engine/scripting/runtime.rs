@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::api;
 use super::cache::Digests;
 use crate::engine::{CommandError, Result};
-use crate::limits::{LUA_DATA_NESTING, LUA_PATTERN_BYTES};
+use crate::limits::{LUA_DATA_NESTING, LUA_PATTERN_BYTES, WATCHDOG_SECONDS};
 use crate::lua::{Handle, Stack, Stop, Vm, readonly};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,14 +92,15 @@ impl Runtime {
         self.vm.protected(u64::MAX, work).map_err(|stop| self.limit_error(stop))
     }
 
-    /// The error for any stop but that of the budget, which leaves the server busy instead.
+    /// A running script that spends its budget does not get here: it leaves the server busy instead.
     pub fn limit_error(&self, stop: Stop) -> CommandError {
         match stop {
             Stop::Pattern => CommandError::limit("a Lua pattern", LUA_PATTERN_BYTES as u64, "bytes"),
             Stop::Nesting => {
                 CommandError::limit("the nesting of the data", LUA_DATA_NESTING.into(), "levels")
             }
-            Stop::Memory | Stop::Budget => CommandError::limit("Lua's memory", self.memory_bytes, "bytes"),
+            Stop::Memory => CommandError::limit("Lua's memory", self.memory_bytes, "bytes"),
+            Stop::Budget => CommandError::limit("compiling the script", WATCHDOG_SECONDS, "seconds"),
         }
     }
 }

@@ -9,6 +9,8 @@ use crate::lua::{Kind, Stack, readonly};
 
 /// What moving one element costs.
 const MOVE_COST: u64 = 2;
+/// Some orders take quicksort quadratic time, so longer arrays pay for each comparison.
+const LONGEST_UNWATCHED_SORT: u64 = 1000;
 
 pub(super) fn open(stack: Stack) {
     push_stock(stack, ffi::luaopen_table);
@@ -68,7 +70,17 @@ extern "C-unwind" fn sort(stack: Stack) -> i32 {
         stack.pop(1);
     }
     stack.charge(text_bytes * rounds / 16);
+    if length > LONGEST_UNWATCHED_SORT && stack.is_missing(2) {
+        stack.set_top(1);
+        stack.push_native(metered_less, 0);
+    }
     call_stock(stack)
+}
+
+extern "C-unwind" fn metered_less(stack: Stack) -> i32 {
+    stack.charge_estimate(4);
+    stack.push_boolean(stack.is_less(1, 2));
+    1
 }
 
 extern "C-unwind" fn walk(stack: Stack) -> i32 {

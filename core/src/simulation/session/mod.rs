@@ -28,15 +28,14 @@ use typing::Typing;
 use variants::Variants;
 use view::View;
 
-/// Reads the host's clock, in milliseconds. It decides how work is sliced and where checkpoints fall, and
-/// never what a run does.
-pub type Stopwatch = fn() -> f64;
+use crate::Stopwatch;
 
 /// How long background work goes on before the next request gets its turn.
 const SLICE_MS: f64 = 25.0;
 
 /// One open lesson or sandbox.
 pub struct Session {
+    /// Decides how work is sliced and where checkpoints fall, and never what a run does.
     stopwatch: Stopwatch,
     variants: Variants,
     /// While there are any, `history` runs an empty scenario.
