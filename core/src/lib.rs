@@ -15,7 +15,9 @@ mod engine;
 mod fingerprint;
 mod limits;
 mod lua;
+// Public only so that the page's worker and the command-line program can reach it.
 #[cfg(feature = "simulation")]
+#[doc(hidden)]
 pub mod simulation;
 mod words;
 
