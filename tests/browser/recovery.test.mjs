@@ -141,7 +141,7 @@ browserTest('full, blocked and corrupt storage each get a message', async contex
 
 browserTest('a failed download is named, and trying again works', async ({ newPage, serve, t }) => {
   const directory = siteWithLessons(t, { empty: 'format = 1\ntitle = "Empty"' })
-  const files = ['page.wasm', 'worker.wasm', 'worker.js', 'lessons/empty.toml']
+  const files = ['page.wasm.bin', 'worker.wasm.bin', 'worker.js', 'lessons/empty.toml']
   for (const file of files) {
     renameSync(join(directory, file), join(directory, 'withheld'))
     // Each round has an origin of its own, so that nothing is cached.

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { BUILD, DIST, LAST_SITE } from '../paths.ts'
 import { bundle } from './bundle.ts'
 import { type Files, writeDirectory } from './files.ts'
+import { gzip } from './gzip.ts'
 import { lessonFiles } from './lessons.ts'
 import { packedFiles, serviceWorker } from './packed.ts'
 import { progress } from './run.ts'
@@ -30,10 +31,11 @@ async function siteFiles(mode: Mode): Promise<Files> {
     'index.html': readFileSync(join(page.directory, 'index.html'), 'utf8').replace(/ *<link data-trunk.*\n/, ''),
     'redstep.css': await bundle('web/styles/index.css', mode),
     'site.js': await bundle('web/host/site.ts', mode),
-    'page.wasm': readFileSync(page.wasm),
+    // Many hosts send wasm uncompressed. Some would have the browser unpack a file named `.gz`.
+    'page.wasm.bin': await gzip(readFileSync(page.wasm), mode),
     // A classic script, so that it also starts from a Blob in a page opened from disk.
     'worker.js': await bundle('worker/host/worker.ts', mode, { format: 'iife' }),
-    'worker.wasm': readFileSync(moduleFiles('worker', mode).wasm),
+    'worker.wasm.bin': await gzip(readFileSync(moduleFiles('worker', mode).wasm), mode),
     'editor.js': await bundle('web/editor/index.ts', mode),
     ...lessonFiles(),
   }

@@ -6,7 +6,7 @@ import { DIST } from '../paths.ts'
 
 export const BUDGETS = { engine: 400_000, firstStep: 800_000, singleFile: 1_200_000 }
 
-const BEFORE_ANY_LESSON = ['index.html', 'redstep.css', 'site.js', 'page.wasm', 'worker.js', 'worker.wasm', 'lessons/index.json']
+const BEFORE_ANY_LESSON = ['index.html', 'redstep.css', 'site.js', 'page.wasm.bin', 'worker.js', 'worker.wasm.bin', 'lessons/index.json']
 
 export function gzippedSize(contents: Uint8Array): number {
   // The default level, as most servers use.

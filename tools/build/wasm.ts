@@ -23,13 +23,24 @@ const CARGO_SETTINGS: Record<Mode, Record<string, string>> = {
     RUSTC_BOOTSTRAP: '1',
     CARGO_UNSTABLE_BUILD_STD: 'std,panic_abort',
     CARGO_UNSTABLE_BUILD_STD_FEATURES: 'optimize_for_size',
-    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: '-Zunstable-options -Cpanic=immediate-abort -Zlocation-detail=none',
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: [
+      // Not -Cpanic=immediate-abort, which also traps when a Lua error passes through Rust.
+      '--cfg=panic="immediate-abort" -Aexplicit_builtin_cfgs_in_flags',
+      '-Zlocation-detail=none',
+    ].join(' '),
   },
 }
 
 /** Functions that are alike compress well while they stay whole and side by side. */
-const FOR_GZIP = ['--one-caller-inline-max-function-size', '10', '--reorder-functions-by-name']
-const OPTIMISATION: Record<ModuleName, string[]> = { page: ['-Oz', ...FOR_GZIP], worker: ['-Oz', ...FOR_GZIP], engine: ['-O2'] }
+const SMALL_WHEN_GZIPPED = [
+  ...['-Os', '-Os', '--zero-filled-memory', '--one-caller-inline-max-function-size=10'],
+  ...['merge-similar-functions', 'code-folding', 'local-cse'].map(pass => `--skip-pass=${pass}`),
+  '--reorder-functions-by-name',
+]
+const OPTIMISATION: Record<ModuleName, string[]> = { page: SMALL_WHEN_GZIPPED, worker: SMALL_WHEN_GZIPPED, engine: ['-O2'] }
+
+/** The npm package has room in its budget for speed. */
+const FAST_CRATES = ['mlua-sys', 'redstep'].flatMap(crate => ['--config', `profile.wasm.package.${crate}.opt-level=2`])
 
 /** Where a module's files are: wasm-bindgen's JavaScript, the module before wasm-opt, and the one to ship. */
 export function moduleFiles(name: ModuleName, mode: Mode) {
@@ -64,7 +75,8 @@ export function compile(name: ModuleName, mode: Mode): void {
 function compileWorkerCrate(feature: string, mode: Mode): string {
   const release = mode === 'release'
   const selection = ['--package', 'redstep-worker', '--no-default-features', '--features', feature]
-  run('cargo', ['build', ...selection, '--target', TARGET, '--profile', release ? 'wasm' : 'dev'], CARGO_SETTINGS[mode])
+  const profile = release ? ['--profile', 'wasm', ...(feature === 'engine' ? FAST_CRATES : [])] : []
+  run('cargo', ['build', ...selection, '--target', TARGET, ...profile], CARGO_SETTINGS[mode])
   return join(CARGO_TARGET, TARGET, release ? 'wasm' : 'debug', 'redstep_worker.wasm')
 }
 

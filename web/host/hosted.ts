@@ -1,6 +1,7 @@
 /** Sources for a site that is served as separate files. */
 
 import { type LessonEntry, type Sources, once } from './host.ts'
+import { gunzip } from './packed.ts'
 
 export async function fetchOk(url: URL): Promise<Response> {
   const response = await fetch(url)
@@ -8,9 +9,9 @@ export async function fetchOk(url: URL): Promise<Response> {
   return response
 }
 
-/** Compiles from bytes, as streaming fails on hosts that send the wrong content type. */
+/** The site's modules are stored gzipped. */
 export async function fetchModule(url: URL): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(await (await fetchOk(url)).arrayBuffer())
+  return WebAssembly.compile(await gunzip(await (await fetchOk(url)).blob()).arrayBuffer())
 }
 
 export function hostedSources(base: string | URL): Sources {
@@ -24,7 +25,7 @@ export function hostedSources(base: string | URL): Sources {
       const entry = (await lessons()).find((lesson) => lesson.name.toLowerCase() === name.toLowerCase())
       return entry && (await fetchOk(at(`lessons/${encodeURIComponent(entry.name)}.toml`))).text()
     },
-    engine: () => fetchModule(at('worker.wasm')),
+    engine: () => fetchModule(at('worker.wasm.bin')),
     newWorker: () => new Worker(at('worker.js')),
     // Browsers remember a failed import, so another try needs another address.
     loadEditor: once(() => import(at(editorAttempts++ ? `editor.js?try=${editorAttempts}` : 'editor.js').href)),

@@ -12,11 +12,15 @@ export interface PackedLesson extends LessonEntry {
   text: string
 }
 
+export function gunzip(gzipped: Blob): Response {
+  return new Response(gzipped.stream().pipeThrough(new DecompressionStream('gzip')))
+}
+
 export function unpack(packed: string): Response {
   const binary = atob(packed)
   const bytes = new Uint8Array(binary.length)
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index)
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')))
+  return gunzip(new Blob([bytes]))
 }
 
 export async function pack(text: string): Promise<string> {

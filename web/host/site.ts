@@ -15,7 +15,7 @@ function keepForOfflineUse(): void {
 const element = document.getElementById('app')
 if (element) {
   const host = createSiteHost(hostedSources(import.meta.url))
-  void bootSite(element, host, () => fetchModule(new URL('page.wasm', import.meta.url))).then(() =>
+  void bootSite(element, host, () => fetchModule(new URL('page.wasm.bin', import.meta.url))).then(() =>
     setTimeout(keepForOfflineUse, OFFLINE_DELAY_MS),
   )
 }
