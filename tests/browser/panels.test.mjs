@@ -166,6 +166,7 @@ browserTest('the console takes Chinese, transcripts and MONITOR logs', async ({ 
     field.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', isComposing: true, bubbles: true }))
   })
   await lineIs(page, 'SET city 北')
+  await holding(page, 'Control', 'u')
   await paste(page, 'SET city 北京\r\nGET city\r\n')
   await see(page, '.console .reply', '"\\xe5\\x8c\\x97\\xe4\\xba\\xac"')
   await see(page, '.console .aside', '北京')

@@ -30,7 +30,10 @@ pub fn is_comparable(engine: &Runner<Redstep>, action: &Action) -> bool {
     let is_monitor = || {
         preview(&["CLIENT".into(), "INFO".into()]).is_some_and(|info| format_reply(&info).contains("flags=O"))
     };
-    if (name == "multi" || name.starts_with("eval") || name.starts_with("fcall")) && is_monitor() {
+    // It also drops the error for a wrong password if one of those lines is waiting to be sent.
+    let is_disturbed =
+        ["multi", "eval", "fcall", "auth", "hello"].iter().any(|start| name.starts_with(start));
+    if is_disturbed && is_monitor() {
         return false;
     }
     let has = |word: &str| command.iter().any(|other| &other[..] == word.as_bytes());
