@@ -265,7 +265,10 @@ browserTest('under a strict CSP, the sandbox models a race and saves it as a les
   const page = await context.open(`${site.url}#/sandbox`)
   await page.evaluate(() => {
     window.violations = []
-    addEventListener('securitypolicyviolation', event => window.violations.push(event.violatedDirective))
+    addEventListener('securitypolicyviolation', ({ violatedDirective, sourceFile, target }) => {
+      // Chromium itself tries to keep the colours of text that is typed over.
+      if (sourceFile || !target.matches?.('.cm-line')) window.violations.push(violatedDirective)
+    })
     URL.createObjectURL = blob => void blob.text().then(text => (window.saved = text))
     HTMLAnchorElement.prototype.click = () => {}
   })

@@ -2,13 +2,21 @@
 import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { Puppeteer } from 'puppeteer-core'
 import { LAST_SITE } from '../../tools/paths.ts'
 
-export const button = name => `::-p-aria([name="${name}"][role="button"])`
+// Finding a button through the accessibility tree takes Firefox a second.
+Puppeteer.registerCustomQueryHandler('button', {
+  queryOne(root, name) {
+    const isNamed = button => (button.ariaLabel ?? button.textContent.trim()) === name
+    const isUsable = button => button.checkVisibility() && button.ariaDisabled !== 'true'
+    return [...(root.querySelector(':modal') ?? root).querySelectorAll('button')].find(button => isNamed(button) && isUsable(button))
+  },
+})
 
 /** Clicks the button with this name, once it is enabled. */
 export async function press(page, name) {
-  await page.locator(button(name)).filter(element => element.ariaDisabled !== 'true').click()
+  await page.locator(`button/${name}`).click()
 }
 
 /** Waits until an element that is on show and matches `selector` has this text in it. */
@@ -39,7 +47,7 @@ export async function takeSteps(page, ...names) {
 }
 
 export async function playToEnd(page) {
-  await page.select('::-p-aria([name="Speed"])', '20×')
+  await page.select('select[aria-label="Speed"]', '20×')
   await press(page, 'Play')
   await page.waitForSelector('.controls .play[aria-disabled="true"]')
 }
@@ -50,7 +58,7 @@ export async function chooseVariant(page, title) {
 }
 
 export async function enterCommand(page, line) {
-  await page.locator('::-p-aria([name="Command"][role="textbox"])').click()
+  await page.locator('textarea[aria-label="Command"]').click()
   await page.keyboard.type(line)
   await page.keyboard.press('Enter')
 }

@@ -139,7 +139,7 @@ browserTest('full, blocked and corrupt storage each get a message', async contex
   await saved(corrupt)
 })
 
-browserTest('a failed download is named, and trying again works', async ({ newPage, serve, t }) => {
+browserTest('a failed download is named, and trying again works', async ({ newPage, serve, errors, t }) => {
   const directory = siteWithLessons(t, { empty: 'format = 1\ntitle = "Empty"' })
   const files = ['page.wasm.bin', 'worker.wasm.bin', 'worker.js', 'lessons/empty.toml']
   for (const file of files) {
@@ -149,11 +149,15 @@ browserTest('a failed download is named, and trying again works', async ({ newPa
     const page = await newPage()
     await page.goto(`${server.url}#/lesson/empty`)
     await see(page, '[role="alert"]', file)
+    // The page tries its worker once more when the lesson arrives.
+    await page.waitForNetworkIdle()
     renameSync(join(directory, 'withheld'), join(directory, file))
     await page.locator('button::-p-text(Try again)').click()
     await see(page, '.lesson-title', 'Empty')
     await page.close()
   }
+  // Firefox reports the missing worker as an error of the page.
+  assert.deepEqual(errors.splice(0).filter(error => !error.includes('worker.js')), [])
 })
 
 browserTest('an unsupported browser is told what it lacks', async context => {

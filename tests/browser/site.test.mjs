@@ -50,7 +50,8 @@ browserTest("the language follows the browser's, and a switch keeps the run and 
 
 browserTest('a lesson can be run from the keyboard alone', async ({ open }) => {
   const page = await open('#/lesson/oversell')
-  await see(page, '.client')
+  await page.waitForSelector('::-p-aria([name="Step"][role="button"])')
+  await page.waitForSelector('::-p-aria([name="Command"][role="textbox"])')
   const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent)
   async function tabTo(name) {
     for (let presses = 0; (await focused()) !== name; presses++) {

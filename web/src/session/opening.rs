@@ -1,7 +1,5 @@
 //! Opening a lesson, the sandbox or a link, and opening it again after the worker has died.
 
-use std::hash::{DefaultHasher, Hasher};
-
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use redstep_protocol::{Open, Problem, Request, Text};
@@ -50,9 +48,9 @@ impl Source {
             Self::Sandbox => "sandbox".to_owned(),
             Self::Lesson(name) => format!("lesson:{name}"),
             Self::Link(data) => {
-                let mut hasher = DefaultHasher::new();
-                hasher.write(data.as_bytes());
-                format!("link:{}", hasher.finish())
+                // Not the standard hasher, which may change with Rust and so lose track of saved work.
+                let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+                format!("link:{}", data.bytes().fold(0, mix))
             }
         }
     }
