@@ -5,13 +5,15 @@
 
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
+use std::rc::Rc;
 
 use super::blocking::Blocked;
 use super::client::Client;
 use super::table::Command;
+use super::values::Value;
 use super::{ClientId, Engine, Reply};
 use crate::Bytes;
-use crate::fingerprint::Fingerprinter;
+use crate::fingerprint::{Fingerprinter, fingerprint};
 
 bitflags::bitflags! {
     /// What the commands that ran have depended on, beyond keys and values.
@@ -57,6 +59,17 @@ impl Reveals {
     }
 }
 
+fn are_alike(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::List(a), Value::List(b)) => a.is_like(b),
+        (Value::Hash(a), Value::Hash(b)) if Rc::ptr_eq(a, b) => true,
+        (Value::Set(a), Value::Set(b)) if Rc::ptr_eq(a, b) => true,
+        (Value::SortedSet(a), Value::SortedSet(b)) if Rc::ptr_eq(a, b) => true,
+        (Value::Stream(a), Value::Stream(b)) if Rc::ptr_eq(a, b) => true,
+        _ => fingerprint(a) == fingerprint(b),
+    }
+}
+
 impl Engine {
     /// Every key, with its value and the time that it has left.
     pub(crate) fn hash_data(&self, state: &mut Fingerprinter) {
@@ -68,6 +81,15 @@ impl Engine {
             }
         }
         state.write_usize(usize::MAX);
+    }
+
+    /// Whether a copy has the same data. The cost follows what either has written since.
+    pub(crate) fn has_data_of(&self, copy: &Self) -> bool {
+        self.databases.iter().zip(copy.databases.iter()).all(|(ours, theirs)| {
+            ours.entries().is_like(theirs.entries(), |a, b| {
+                (a.expires_at, a.bytes) == (b.expires_at, b.bytes) && are_alike(&a.value, &b.value)
+            })
+        })
     }
 
     /// What belongs to no key and no connection.

@@ -57,6 +57,11 @@ impl<V: Clone> Dict<V> {
         self.0.remove(at).map(|slot| slot.value)
     }
 
+    /// Whether it has the same keys as `other`, with values that are alike.
+    pub fn is_like(&self, other: &Self, alike: impl Fn(&V, &V) -> bool) -> bool {
+        self.0.is_like(&other.0, &|a, b| a.key == b.key && alike(&a.value, &b.value))
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Bytes, &V)> {
         self.at(0..self.len())
     }

@@ -145,6 +145,22 @@ impl<T: Clone> Tree<T> {
         }
     }
 
+    /// Whether the items are alike in turn. Parts that the trees share are not looked at.
+    pub fn is_like(&self, other: &Self, alike: &dyn Fn(&T, &T) -> bool) -> bool {
+        let (Some(ours), Some(theirs)) = (&self.0, &other.0) else { return self.len() == other.len() };
+        let alone = |child: &Subtree<T>| Self(Some(child.clone()));
+        match (&*ours.node, &*theirs.node) {
+            _ if ours.len != theirs.len => false,
+            _ if Rc::ptr_eq(&ours.node, &theirs.node) => true,
+            (Node::Branch(ours), Node::Branch(theirs))
+                if ours.iter().zip(theirs).all(|(a, b)| a.len == b.len) =>
+            {
+                ours.iter().zip(theirs).all(|(a, b)| alone(a).is_like(&alone(b), alike))
+            }
+            _ => self.iter().zip(other.iter()).all(|(a, b)| alike(a, b)),
+        }
+    }
+
     pub fn iter(&self) -> Iter<'_, T> {
         self.range(0..self.len())
     }
@@ -325,6 +341,26 @@ impl<T: Clone + Hash> Hash for Tree<T> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn comparing_with_a_copy_looks_only_near_the_changes() {
+        let mut tree = super::Tree::default();
+        (0..10_000).for_each(|item| tree.push(item));
+        let looked = std::cell::Cell::new(0);
+        let alike = |a: &i32, b: &i32| (looked.update(|count| count + 1), a == b).1;
+        let mut copy = tree.clone();
+        *copy.get_mut(7000).unwrap() = -1;
+        assert!(!tree.is_like(&copy, &alike));
+        *copy.get_mut(7000).unwrap() = 7000;
+        assert!(tree.is_like(&copy, &alike));
+        assert!(looked.get() <= 2 * super::MAX_WIDTH);
+
+        let mut backwards = super::Tree::default();
+        (0..10_000).rev().for_each(|item| backwards.insert(0, item));
+        assert!(tree.is_like(&backwards, &alike));
+        backwards.push(0);
+        assert!(!tree.is_like(&backwards, &alike));
+    }
+
     use super::*;
     use crate::engine::random::Random;
 

@@ -18,6 +18,10 @@ pub(crate) struct List {
 }
 
 impl List {
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.quicklist == other.quicklist && self.elements.is_like(&other.elements, &|a, b| a == b)
+    }
+
     pub fn collect(elements: impl IntoIterator<Item = Bytes>, settings: &Settings) -> Self {
         let mut list = Self::default();
         elements.into_iter().for_each(|element| list.insert(list.len(), element));

@@ -106,15 +106,14 @@ impl World {
         // A proof does not rest on every command counting its changes.
         written.extend((self.mode == Mode::Searching).then(|| self.engine.clone()));
         let reveals = self.engine.reveals;
-        let is_unchanged = |hash: fn(&Engine, &mut Fingerprinter), after: &Engine| {
-            let [mut old, mut new] = <[Fingerprinter; 2]>::default();
-            hash(&before, &mut old);
-            hash(after, &mut new);
-            old.fingerprint() == new.fingerprint()
+        let server = |engine: &Engine| {
+            let mut state = Fingerprinter::default();
+            engine.hash_server(&mut state);
+            state.fingerprint()
         };
         let is_idle = !reveals.contains(Reveals::HISTORY)
-            && is_unchanged(Engine::hash_server, &self.engine)
-            && written.iter().all(|engine| is_unchanged(Engine::hash_data, engine));
+            && server(&before) == server(&self.engine)
+            && written.iter().all(|engine| before.has_data_of(engine));
         is_idle.then_some(Lap { exact, arrived, period, reveals })
     }
 
