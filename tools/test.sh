@@ -2,9 +2,11 @@
 set -uo pipefail
 
 WASM=(--target wasm32-unknown-unknown)
-PARTS=(format eslint tsc clippy native wasm dist cli browser package crates)
+BESIDE_DIST=(format eslint tsc clippy native wasm crates)
+AFTER_DIST=(cli browser package)
+PARTS=("${BESIDE_DIST[@]}" dist "${AFTER_DIST[@]}")
 
-node_test() { node --test --test-reporter=spec --test-concurrency=1 "$@"; }
+node_test() { node --test --test-reporter=spec --test-concurrency="${2:-1}" "$1"; }
 
 part_format() { cargo fmt --all --check; }
 part_eslint() { npx eslint --max-warnings 0 .; }
@@ -24,7 +26,7 @@ part_wasm() {
 # Fails when a size budget is exceeded. The parts after it test what it built.
 part_dist() { node tools/build/dist.ts --check; }
 part_cli() { node_test 'tests/cli/*.test.mjs'; }
-part_browser() { node_test 'tests/browser/*.test.mjs'; }
+part_browser() { node_test 'tests/browser/*.test.mjs' 2; }
 part_package() { node_test 'tests/package/*.test.mjs'; }
 part_crates() { node_test 'tests/crates/*.test.mjs'; }
 
@@ -32,7 +34,6 @@ if [[ ${1:-} == --list ]]; then
     printf '%s\n' "${PARTS[@]}"
     exit
 fi
-(($#)) || set -- "${PARTS[@]}"
 for part; do
     if ! declare -F "part_$part" >/dev/null; then
         echo "./dev test: no part named '$part'. The parts are: ${PARTS[*]}" >&2
@@ -40,12 +41,30 @@ for part; do
     fi
 done
 
-status=0 summary=
-for part; do
-    echo "==> $part"
-    started=$SECONDS result=passed
-    "part_$part" || result=FAILED status=1
-    summary+=$(printf '\n%-8s %s in %d s' "$part" $result $((SECONDS - started)))
-done
-echo "$summary"
-exit $status
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+
+run_parts() {
+    local part started result
+    for part; do
+        echo "==> $part"
+        started=$SECONDS result=passed
+        "part_$part" || result=FAILED
+        printf '%-8s %s in %d s\n' "$part" $result $((SECONDS - started)) >>"$scratch/summary"
+    done
+}
+
+if (($#)); then
+    run_parts "$@"
+else
+    # Much of a release build uses one core, so the parts that do not need it run meanwhile.
+    run_parts dist >"$scratch/dist" 2>&1 &
+    run_parts "${BESIDE_DIST[@]}"
+    echo "==> Waiting for the release build"
+    wait
+    cat "$scratch/dist"
+    run_parts "${AFTER_DIST[@]}"
+fi
+echo
+cat "$scratch/summary"
+[[ $(grep -c ' passed ' "$scratch/summary") == $(($# ? $# : ${#PARTS[@]})) ]]
