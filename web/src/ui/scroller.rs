@@ -57,6 +57,7 @@ impl Scroller {
             follows_end: Cell::new(is_log),
             awaits_end: Cell::new(false),
             last_top: Cell::new(0),
+            last_bottom: Cell::new(0),
             anchor: Cell::new((0, 0.0)),
         });
         let settle = |scroll: &Rc<Scroll>| {
@@ -109,6 +110,7 @@ struct Scroll {
     /// Scrolled to the end, whose rows have yet to arrive.
     awaits_end: Cell<bool>,
     last_top: Cell<i32>,
+    last_bottom: Cell<i32>,
     /// The first row in view, and where in the list it began when we last looked.
     anchor: Cell<(u32, f64)>,
 }
@@ -135,7 +137,9 @@ impl Scroll {
 
         let bottom = outer.scroll_height() - outer.client_height();
         let is_near_end = outer.scroll_top() >= bottom - NEAR_END_PX;
-        if is_near_end || outer.scroll_top() < self.last_top.get() {
+        // While rows are being replaced, the browser scrolls up too.
+        let is_resized = self.last_bottom.replace(bottom) != bottom;
+        if is_near_end || (outer.scroll_top() < self.last_top.get() && !is_resized) {
             self.follows_end.set(self.list.is_log && is_near_end);
         }
         let (anchor, was_at) = self.anchor.get();
