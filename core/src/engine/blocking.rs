@@ -95,8 +95,9 @@ impl Context<'_> {
         let seconds = parse_double(timeout)
             .or_else(beyond_double)
             .ok_or("ERR timeout is not a float or out of range")?;
+        let is_positive = seconds > 0.0 || LongDouble::parse(timeout).is_some_and(LongDouble::is_positive);
         // Rounding to microseconds first keeps 0.007 from becoming 8 ms.
-        let millis = ((seconds * 1e6).round() / 1e3).ceil().max(if seconds > 0.0 { 1.0 } else { f64::MIN });
+        let millis = ((seconds * 1e6).round() / 1e3).ceil().max(if is_positive { 1.0 } else { f64::MIN });
         self.deadline_after(millis as i64)
     }
 

@@ -41,6 +41,16 @@ pub fn is_comparable(engine: &Runner<Redstep>, action: &Action) -> bool {
     if has("BY") && has("ALPHA") || name == "function" && has("a\r\nb") {
         return false;
     }
+    // Without weights a large set is in hash-table order, and Redis wraps a huge index round.
+    let is_unsorted =
+        name.starts_with("sort") && has("BY") && !command.iter().any(|word| word.contains(&b'*'));
+    let is_on_set = || {
+        let key = called(command).get(1).cloned().unwrap_or_else(|| "".into());
+        engine.server.preview(None, &["TYPE".into(), key]) == Some(Reply::Status("set".into()))
+    };
+    if is_unsorted && is_on_set() || name == "lset" && has("-9223372036854775807") {
+        return false;
+    }
     let lexical_key = lexical_key(&name, called(command));
     match preview(&["PING".into()]) {
         // A blocked client would run it later, at a time that differs.

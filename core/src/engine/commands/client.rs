@@ -45,7 +45,7 @@ fn getname(ctx: &mut Context, _: Args) -> Result<Reply> {
 }
 
 /// CLIENT LIST separates its fields with spaces, so they may hold none.
-fn check_label(label: &Bytes, what: &[u8]) -> Result<Bytes> {
+pub(super) fn check_label(label: &Bytes, what: &[u8]) -> Result<Bytes> {
     if label.iter().all(u8::is_ascii_graphic) {
         Ok(label.clone())
     } else {

@@ -1,6 +1,6 @@
 //! Commands about the connection itself.
 
-use super::client::set_name;
+use super::client::{check_label, set_name};
 use super::prelude::*;
 use crate::engine::client::Replies;
 use crate::engine::database::DATABASES;
@@ -65,6 +65,7 @@ fn hello(ctx: &mut Context, mut args: Args) -> Result<Reply> {
             user = args.take(2)?.first();
         } else if args.eat_with("setname", 1) {
             name = args.optional();
+            name.map(|name| check_label(name, b"Client names")).transpose()?;
         } else {
             return Err(CommandError::quoting("ERR Syntax error in HELLO option '{}'", &[args.next()?]));
         }

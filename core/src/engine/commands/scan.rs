@@ -76,7 +76,9 @@ fn batch_reply(cursor: u64, items: Reply) -> Reply {
 }
 
 fn cursor(args: &mut Args) -> Result<u64> {
-    Ok(args.next()?.to_text().trim_ascii_start().parse().map_err(|_| "ERR invalid cursor")?)
+    let text = args.next()?.to_text();
+    let digits = if text == "-0" { "0" } else { text.trim_ascii_start() };
+    Ok(digits.parse().map_err(|_| "ERR invalid cursor")?)
 }
 
 fn scan(ctx: &mut Context, mut args: Args) -> Result<Reply> {

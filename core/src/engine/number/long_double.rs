@@ -35,6 +35,10 @@ impl LongDouble {
         Some(Self(if literal.is_negative { -size } else { size }))
     }
 
+    pub fn is_positive(self) -> bool {
+        self.0 > X87DoubleExtended::ZERO
+    }
+
     pub fn is_finite(self) -> bool {
         self.0.is_finite()
     }

@@ -58,7 +58,9 @@ pub(super) fn lset(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.next()?;
     let at = position(ctx.get(key)?.ok_or(NO_SUCH_KEY)?, args.integer()?).ok_or("ERR index out of range")?;
     let element = args.next()?;
-    edit(ctx, key, |list| list.remove(at).map(|_| list.insert(at, element.clone())))?;
+    // In two edits, since Redis chooses the encoding as if the list had to hold both elements.
+    edit(ctx, key, |list| list.insert(at, element.clone()))?;
+    edit(ctx, key, |list| list.remove(at + 1))?;
     ctx.changed(Class::List, "lset", key, 1);
     Ok(Reply::ok())
 }
