@@ -33,7 +33,7 @@ const CARGO_SETTINGS: Record<Mode, Record<string, string>> = {
 
 /** Functions that are alike compress well while they stay whole and side by side. */
 const SMALL_WHEN_GZIPPED = [
-  ...['-Os', '-Os', '--zero-filled-memory', '--one-caller-inline-max-function-size=10'],
+  ...['-Os', '-Os', '--zero-filled-memory', '--low-memory-unused', '--one-caller-inline-max-function-size=10'],
   ...['merge-similar-functions', 'code-folding', 'local-cse'].map(pass => `--skip-pass=${pass}`),
   '--reorder-functions-by-name',
 ]

@@ -3,6 +3,7 @@
 use super::client::{check_label, set_name};
 use super::prelude::*;
 use crate::engine::client::Replies;
+use crate::engine::context::Origin;
 use crate::engine::database::DATABASES;
 use crate::engine::number::parse_integer;
 use crate::engine::{Protocol, REDIS_VERSION};
@@ -32,7 +33,7 @@ pub(super) static COMMANDS: &[Command] = &[
 fn ping(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let message = args.optional();
     args.finish().map_err(|_| CommandError::arity("ping"))?;
-    if !ctx.resp3() && ctx.may_block() && !ctx.connection()?.subscribed.is_empty() {
+    if !ctx.resp3() && ctx.origin != Origin::Script && !ctx.connection()?.subscribed.is_empty() {
         return Ok(Reply::pair(Reply::bulk("pong"), message.cloned().unwrap_or_default()));
     }
     Ok(message.map_or_else(|| Reply::status("PONG"), Reply::from))
@@ -45,7 +46,7 @@ pub(super) fn database_index(number: i64) -> Result<usize> {
 
 fn select(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     ctx.db = database_index(args.integer_between(i32::MIN.into(), i32::MAX.into())?)?;
-    if ctx.origin != crate::engine::context::Origin::Script {
+    if ctx.origin != Origin::Script {
         ctx.connection()?.db = ctx.db;
     }
     Ok(Reply::ok())
