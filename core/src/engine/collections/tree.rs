@@ -341,9 +341,12 @@ impl<T: Clone + Hash> Hash for Tree<T> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+    use crate::engine::random::Random;
+
     #[test]
     fn comparing_with_a_copy_looks_only_near_the_changes() {
-        let mut tree = super::Tree::default();
+        let mut tree = Tree::default();
         (0..10_000).for_each(|item| tree.push(item));
         let looked = std::cell::Cell::new(0);
         let alike = |a: &i32, b: &i32| (looked.update(|count| count + 1), a == b).1;
@@ -352,17 +355,14 @@ mod tests {
         assert!(!tree.is_like(&copy, &alike));
         *copy.get_mut(7000).unwrap() = 7000;
         assert!(tree.is_like(&copy, &alike));
-        assert!(looked.get() <= 2 * super::MAX_WIDTH);
+        assert!(looked.get() <= 2 * MAX_WIDTH);
 
-        let mut backwards = super::Tree::default();
+        let mut backwards = Tree::default();
         (0..10_000).rev().for_each(|item| backwards.insert(0, item));
         assert!(tree.is_like(&backwards, &alike));
         backwards.push(0);
         assert!(!tree.is_like(&backwards, &alike));
     }
-
-    use super::*;
-    use crate::engine::random::Random;
 
     #[test]
     fn acts_like_a_vec_and_leaves_its_clones_alone() {

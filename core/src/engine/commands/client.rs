@@ -45,7 +45,7 @@ fn getname(ctx: &mut Context, _: Args) -> Result<Reply> {
 }
 
 /// CLIENT LIST separates its fields with spaces, so they may hold none.
-pub(super) fn check_label(label: &Bytes, what: &[u8]) -> Result<Bytes> {
+fn check_label(label: &Bytes, what: &[u8]) -> Result<Bytes> {
     if label.iter().all(u8::is_ascii_graphic) {
         Ok(label.clone())
     } else {
@@ -53,8 +53,12 @@ pub(super) fn check_label(label: &Bytes, what: &[u8]) -> Result<Bytes> {
     }
 }
 
-pub(super) fn set_name(ctx: &mut Context, name: &Bytes) -> Result<Reply> {
-    ctx.connection()?.name = check_label(name, b"Client names")?;
+pub(super) fn check_name(name: &Bytes) -> Result<Bytes> {
+    check_label(name, b"Client names")
+}
+
+fn set_name(ctx: &mut Context, name: &Bytes) -> Result<Reply> {
+    ctx.connection()?.name = check_name(name)?;
     Ok(Reply::ok())
 }
 

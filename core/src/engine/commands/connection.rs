@@ -1,6 +1,6 @@
 //! Commands about the connection itself.
 
-use super::client::{check_label, set_name};
+use super::client::check_name;
 use super::prelude::*;
 use crate::engine::client::Replies;
 use crate::engine::context::Origin;
@@ -65,14 +65,15 @@ fn hello(ctx: &mut Context, mut args: Args) -> Result<Reply> {
         if args.eat_with("auth", 2) {
             user = args.take(2)?.first();
         } else if args.eat_with("setname", 1) {
-            name = args.optional();
-            name.map(|name| check_label(name, b"Client names")).transpose()?;
+            name = Some(check_name(args.next()?)?);
         } else {
             return Err(CommandError::quoting("ERR Syntax error in HELLO option '{}'", &[args.next()?]));
         }
     }
     user.map(check_user).transpose()?;
-    name.map(|name| set_name(ctx, name)).transpose()?;
+    if let Some(name) = name {
+        ctx.connection()?.name = name;
+    }
     ctx.protocol = protocol;
     ctx.connection()?.protocol = protocol;
     Ok(Reply::fields(vec![
