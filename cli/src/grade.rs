@@ -5,9 +5,10 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use redstep::simulation::{Grade, Lesson};
+use redstep_course::Lesson;
 use redstep_protocol::Text;
 use redstep_protocol::limits::SAVED_BYTES;
+use redstep_session::Grade;
 
 use crate::lesson::{BAD_INPUT, open};
 

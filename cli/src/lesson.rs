@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use redstep::simulation::{LESSON_BYTES, Lesson, PLAY_STEPS, Scenario, Search, Variant, World};
+use redstep_checker::limits::PLAY_STEPS;
+use redstep_checker::{Scenario, Search, World};
+use redstep_course::limits::LESSON_BYTES;
+use redstep_course::{Lesson, Variant};
 use redstep_protocol::{ClientState, Mistake, Problem, Verdict};
 
 use crate::timeline;
@@ -199,7 +202,7 @@ fn search(arguments: &CheckArguments) -> Result<u8, String> {
 fn print_verdict(
     out: &mut impl Write,
     variant: &Variant,
-    verdict: &redstep::simulation::Verdict,
+    verdict: &redstep_checker::Verdict,
     took: Duration,
 ) -> io::Result<()> {
     writeln!(out, "Variant {}: {}", variant.name, verdict.message.en)?;

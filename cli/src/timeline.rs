@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use redstep::Reply;
 use redstep::console::{format_command, format_reply};
-use redstep::simulation::{Action, Deed, Outcome, World};
+use redstep_checker::{Action, Deed, Outcome, World};
 use redstep_protocol::{Actor, START_MS};
 
 /// Longer commands and replies are cut.

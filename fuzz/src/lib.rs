@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use redstep::simulation::Session;
+use redstep_session::{Session};
 use redstep::{Bytes, Engine, Event, Limits, Reply};
 use redstep_protocol::{Pane, Request, Window};
 

@@ -1,6 +1,6 @@
 #![no_main]
 
-use redstep::simulation::{Lesson, lesson_file, without_solution};
+use redstep_course::{Lesson, lesson_file, without_solution};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(lesson) = Lesson::parse_bytes(bytes) else { return };

@@ -1,6 +1,6 @@
 #![no_main]
 
-use redstep::simulation::Work;
+use redstep_session::{Work};
 use redstep_protocol::{Format, Open, Request, ScriptId};
 
 // A link's checksum would stop nearly every mutation, but the same reader takes its text unpacked.

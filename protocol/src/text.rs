@@ -35,3 +35,11 @@ impl From<Text> for Problem {
         Self { message, line: 0, column: 0 }
     }
 }
+
+/// A [`Text`] from two format strings.
+#[macro_export]
+macro_rules! text {
+    ($en:literal, $zh:literal $(,)?) => {
+        $crate::Text { en: std::fmt::format(format_args!($en)), zh: std::fmt::format(format_args!($zh)) }
+    };
+}

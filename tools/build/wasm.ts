@@ -40,7 +40,7 @@ const SMALL_WHEN_GZIPPED = [
 const OPTIMISATION: Record<ModuleName, string[]> = { page: SMALL_WHEN_GZIPPED, worker: SMALL_WHEN_GZIPPED, engine: ['-O2'] }
 
 /** The npm package has room in its budget for speed. */
-const FAST_CRATES = ['mlua-sys', 'redstep', 'redstep-worker'].flatMap(crate => ['--config', `profile.wasm.package.${crate}.opt-level=2`])
+const FAST_CRATES = ['mlua-sys', 'redstep', 'redstep-base', 'redstep-lua', 'redstep-worker'].flatMap(crate => ['--config', `profile.wasm.package.${crate}.opt-level=2`])
 
 /** Where a module's files are: wasm-bindgen's JavaScript, the module before wasm-opt, and the one to ship. */
 export function moduleFiles(name: ModuleName, mode: Mode) {

@@ -1,7 +1,8 @@
 //! A teacher's tools. `host/wasm.d.ts` describes what each takes and gives.
 
-use redstep::simulation::{Grade, Lesson, without_solution};
+use redstep_course::{Lesson, without_solution};
 use redstep_protocol::Problem;
+use redstep_session::Grade;
 use serde_wasm_bindgen::to_value;
 use wasm_bindgen::prelude::*;
 

@@ -1,7 +1,7 @@
 //! The page's session. `host/worker.ts` has the loop that drives it.
 
-use redstep::simulation::Session;
 use redstep_protocol::{Message, Update};
+use redstep_session::Session;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]

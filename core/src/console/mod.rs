@@ -29,6 +29,13 @@ pub struct Note {
     pub zh: String,
 }
 
+#[cfg(feature = "simulation")]
+impl From<Note> for redstep_protocol::Text {
+    fn from(Note { en, zh }: Note) -> Self {
+        Self { en, zh }
+    }
+}
+
 /// A [`Note`] from two format strings.
 macro_rules! note {
     ($en:literal, $zh:literal $(,)?) => {

@@ -1,6 +1,7 @@
 //! Replies and commands as text.
 
-use crate::bytes::quoted;
+use redstep_base::quoted;
+
 use crate::engine::number::format_double;
 use crate::{Bytes, Reply};
 

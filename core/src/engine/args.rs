@@ -74,12 +74,18 @@ impl<'a> Args<'a> {
     }
 }
 
-impl Bytes {
-    pub(crate) fn integer(&self) -> Result<i64> {
+/// An argument as a number, with Redis's errors.
+pub(crate) trait Numeric {
+    fn integer(&self) -> Result<i64>;
+    fn double(&self) -> Result<f64>;
+}
+
+impl Numeric for Bytes {
+    fn integer(&self) -> Result<i64> {
         parse_integer(self).ok_or(NOT_INTEGER)
     }
 
-    pub(crate) fn double(&self) -> Result<f64> {
+    fn double(&self) -> Result<f64> {
         parse_double(self).ok_or(NOT_FLOAT)
     }
 }

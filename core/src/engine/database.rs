@@ -9,14 +9,14 @@ pub(crate) const DATABASES: usize = 16;
 pub(crate) const KEY_OVERHEAD: u64 = 96;
 
 #[derive(Clone, Default)]
-pub(crate) struct Database {
+pub struct Database {
     entries: Dict<Entry>,
     expiries: SortedMap<(u64, Bytes), ()>,
     bytes: u64,
 }
 
 #[derive(Clone)]
-pub(crate) struct Entry {
+pub struct Entry {
     pub value: Value,
     /// The last millisecond at which the key exists.
     pub expires_at: Option<u64>,

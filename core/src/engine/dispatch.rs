@@ -162,8 +162,7 @@ impl Context<'_> {
     /// Runs the handler. If that leaves the client blocked or a script busy, the reply means nothing.
     pub(super) fn run(&mut self) -> Reply {
         let (command, argv) = (self.command, self.argv);
-        #[cfg(feature = "simulation")]
-        self.engine.reveals.insert(super::fingerprint::Reveals::of(command, argv));
+        self.engine.reveals.insert(super::reveals::Reveals::of(command, argv));
         let room = if command.is(flag::DENYOOM) { self.engine.check_room_for(argv) } else { Ok(()) };
         let mut reply = room
             .and_then(|()| (command.handler)(self, Args(&argv[command.name_words()..])))

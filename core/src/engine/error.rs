@@ -9,7 +9,7 @@ pub(crate) type Result<T, E = CommandError> = std::result::Result<T, E>;
 
 /// The whole text of an error reply, code included.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct CommandError(Cow<'static, [u8]>);
+pub struct CommandError(Cow<'static, [u8]>);
 
 pub(crate) const SYNTAX: CommandError = CommandError::new("ERR syntax error");
 pub(crate) const WRONG_TYPE: CommandError =

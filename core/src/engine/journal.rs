@@ -5,7 +5,7 @@ use super::monitor::Monitored;
 use crate::Bytes;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Observation {
+pub enum Observation {
     /// What MONITOR would show.
     Ran(Monitored),
     /// The key was written or removed.
@@ -19,22 +19,8 @@ pub(crate) enum Observation {
 pub(crate) const MAX_OBSERVATIONS: usize = 20_000;
 
 impl Engine {
-    /// Starts or stops keeping the journal.
-    pub(crate) fn set_observed(&mut self, observed: bool) {
-        self.journal = observed.then(Vec::new);
-    }
-
     pub(crate) fn is_observed(&self) -> bool {
         self.journal.as_ref().is_some_and(|journal| journal.len() < MAX_OBSERVATIONS)
-    }
-
-    /// Empties the journal.
-    pub(crate) fn take_observations(&mut self) -> Vec<Observation> {
-        let mut observations = self.journal.as_mut().map(std::mem::take).unwrap_or_default();
-        if observations.len() >= MAX_OBSERVATIONS {
-            observations.push(Observation::Replaced);
-        }
-        observations
     }
 
     pub(crate) fn observe(&mut self, observation: impl FnOnce() -> Observation) {

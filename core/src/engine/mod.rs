@@ -6,7 +6,6 @@ pub(crate) mod blocking;
 pub(crate) mod busy;
 pub(crate) mod client;
 mod clock;
-pub(crate) mod collections;
 pub(crate) mod commands;
 pub(crate) mod config;
 pub(crate) mod context;
@@ -14,17 +13,15 @@ pub(crate) mod database;
 pub(crate) mod dispatch;
 pub(crate) mod error;
 #[cfg(feature = "simulation")]
-pub(crate) mod fingerprint;
-pub(crate) mod glob;
+pub mod inspect;
 pub(crate) mod journal;
 mod memory;
 pub(crate) mod monitor;
 pub(crate) mod notify;
-pub(crate) mod number;
 pub(crate) mod pubsub;
-pub(crate) mod random;
 pub(crate) mod reply;
 mod resp;
+mod reveals;
 pub(crate) mod script_call;
 pub(crate) mod scripting;
 mod stats;
@@ -34,6 +31,8 @@ pub(crate) mod values;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
+
+pub(crate) use redstep_base::{collections, glob, number, random};
 
 pub(crate) use args::Args;
 pub use client::ClientId;
@@ -69,8 +68,7 @@ pub struct Engine {
     pub(crate) runnable: VecDeque<ClientId>,
     pub(crate) config: config::Config,
     pub(crate) stats: stats::Stats,
-    #[cfg(feature = "simulation")]
-    pub(crate) reveals: fingerprint::Reveals,
+    pub(crate) reveals: reveals::Reveals,
     journal: Option<Vec<journal::Observation>>,
     events: Vec<Event>,
 }
@@ -113,8 +111,7 @@ impl Engine {
             runnable: VecDeque::new(),
             config: config::Config::default(),
             stats: stats::Stats::default(),
-            #[cfg(feature = "simulation")]
-            reveals: fingerprint::Reveals::empty(),
+            reveals: reveals::Reveals::empty(),
             journal: None,
             events: Vec::new(),
         }

@@ -1,15 +1,16 @@
 //! MONITOR's lines.
 
+use redstep_base::quoted;
+
 use super::client::{Client, Replies};
 use super::context::Origin;
 use super::journal::Observation;
 use super::{ClientId, Context, Reply};
 use crate::Bytes;
-use crate::bytes::quoted;
 
 /// A command that ran.
 #[derive(Clone, Debug)]
-pub(crate) struct Monitored {
+pub struct Monitored {
     pub micros: u64,
     pub db: usize,
     pub client: ClientId,

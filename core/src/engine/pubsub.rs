@@ -5,7 +5,7 @@ use super::{ClientId, Engine, Reply, glob};
 use crate::Bytes;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Topic {
+pub enum Topic {
     Channel,
     Pattern,
     Shard,
@@ -13,7 +13,7 @@ pub(crate) enum Topic {
 
 /// The listeners of each channel and pattern that has any.
 pub(crate) type Subscriptions = [SortedMap<Bytes, Listeners>; 3];
-pub(crate) type Listeners = SortedMap<ClientId, ()>;
+pub type Listeners = SortedMap<ClientId, ()>;
 
 /// One client's subscriptions.
 #[derive(Clone, Default, Hash)]

@@ -101,7 +101,8 @@ impl Reply {
     }
 
     /// Roughly the bytes that this reply takes once it is written out, for limits and budgets.
-    pub(crate) fn weight(&self) -> u64 {
+    #[doc(hidden)]
+    pub fn weight(&self) -> u64 {
         const FRAMING: u64 = 16;
         FRAMING
             + match self {

@@ -1,5 +1,6 @@
-use redstep::simulation::{Action, Work};
+use redstep_checker::Action;
 use redstep_protocol::*;
+use redstep_session::Work;
 
 use crate::page::{Page, SHOP};
 

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use redstep::simulation::Session;
 use redstep_protocol::*;
+use redstep_session::Session;
 
 pub const SHOP: &str = include_str!("shop.toml");
 

@@ -55,7 +55,7 @@ pub(super) static FAMILIES: &[&[Command]] = &[
 /// What nearly every handler needs.
 pub(crate) mod prelude {
     pub(crate) use crate::Bytes;
-    pub(crate) use crate::engine::args::{index_range, to_size};
+    pub(crate) use crate::engine::args::{Numeric, index_range, to_size};
     pub(crate) use crate::engine::blocking::Awaited;
     pub(crate) use crate::engine::error::*;
     pub(crate) use crate::engine::notify::Class;

@@ -12,7 +12,7 @@ use kind::Kind;
 
 /// The parameters that change what the engine does. The others are only stored.
 #[derive(Clone, Copy, Default, Hash)]
-pub(crate) struct Settings {
+pub struct Settings {
     pub busy_reply_threshold: i64,
     pub notify_keyspace_events: i64,
     pub maxmemory: i64,

@@ -1,5 +1,7 @@
 //! The `redis` table.
 
+use redstep_lua::{Kind, Stack, number_argument};
+
 use super::cache::sha1_hex;
 use super::convert::{push_reply, push_tagged, trim_line_breaks};
 use super::library::register_function;
@@ -8,7 +10,6 @@ use super::runtime::Mode;
 use crate::engine::commands::prelude::*;
 use crate::engine::table::{self, Unresolved};
 use crate::engine::{Protocol, REDIS_VERSION};
-use crate::lua::{Kind, Stack, number_argument};
 
 const LOG_LEVELS: [(&str, u32); 4] =
     [("LOG_DEBUG", 0), ("LOG_VERBOSE", 1), ("LOG_NOTICE", 2), ("LOG_WARNING", 3)];
@@ -80,7 +81,6 @@ fn send(stack: Stack) -> bool {
     let reply = &run.replies[run.replies.len() - 1];
     let succeeded = !matches!(reply, Reply::Error(_));
     push_reply(stack, reply);
-    #[cfg(feature = "simulation")]
     run.record_call(stack);
     run.replies.clear();
     stack.charge(std::mem::take(&mut run.caller.work));

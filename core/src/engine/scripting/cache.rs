@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use redstep_lua::Handle;
+
 use super::shebang::Flags;
 use crate::Bytes;
 use crate::engine::collections::Dict;
-use crate::lua::Handle;
 
 /// Redis keeps this many of the scripts that came by EVAL, and all that came by SCRIPT LOAD.
 const EVAL_SCRIPTS_KEPT: usize = 500;

@@ -1,11 +1,12 @@
 //! Replies as Lua values, and a script's result as a reply.
 
+use redstep_lua::{Kind, Stack, to_long};
+
 use super::run::Run;
 use super::runtime::Mode;
 use crate::engine::Protocol;
 use crate::engine::commands::prelude::*;
 use crate::limits::SCRIPT_REPLY_NESTING;
-use crate::lua::{Kind, Stack, to_long};
 
 /// The field that marks an error table as already counted in INFO.
 pub(super) const COUNTED: &str = "ignore_error_stats_update";
@@ -15,7 +16,7 @@ const REDIS_NESTING: u32 = 7995;
 const VALUE_WEIGHT: u64 = 16;
 const TABLE_WEIGHT: u64 = 112;
 
-pub(crate) fn push_reply(stack: Stack, reply: &Reply) {
+pub fn push_reply(stack: Stack, reply: &Reply) {
     stack.require_room(8, c"the reply is nested too deep");
     let wrap = |field| {
         stack.push_table(0, 1);
@@ -83,7 +84,6 @@ pub(super) fn take_result(stack: Stack, run: &mut Run) {
     if run.mode == Mode::Loading {
         return;
     }
-    #[cfg(feature = "simulation")]
     run.record_result(stack);
     let mut exporter = Exporter { stack, run, weight: 0 };
     if exporter.add(stack.top(), 0).is_none() {

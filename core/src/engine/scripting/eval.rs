@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use redstep_lua::JsonSettings;
+
 use super::cache::{Cache, Script, sha1_hex};
 use super::run::{self, Program};
 use super::runtime::Mode;
 use super::shebang;
 use crate::engine::commands::prelude::*;
 use crate::limits::SCRIPT_BYTES;
-use crate::lua::JsonSettings;
 
 const NO_SCRIPT: CommandError = CommandError::new("NOSCRIPT No matching script. Please use EVAL.");
 

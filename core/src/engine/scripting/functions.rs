@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use redstep_lua::JsonSettings;
+
 use super::library::{self, Function, Library, Loaded};
 use super::run::{self, Program};
 use super::runtime::Mode;
@@ -9,7 +11,6 @@ use super::{dump as payload, shebang};
 use crate::engine::commands::prelude::*;
 use crate::engine::glob;
 use crate::limits::SCRIPT_BYTES;
-use crate::lua::JsonSettings;
 
 pub(super) fn call(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     ctx.feed_monitors();

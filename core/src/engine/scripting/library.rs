@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use redstep_lua::{Handle, Kind, Stack, Stop};
+
 use super::api::raise;
 use super::run::{Program, Run};
 use super::runtime::Mode;
@@ -9,7 +11,6 @@ use super::shebang::{self, Flags};
 use super::upvalues::Upvalues;
 use crate::engine::commands::prelude::*;
 use crate::engine::script_call::ScriptCaller;
-use crate::lua::{Handle, Kind, Stack, Stop};
 
 /// About the half second that Redis gives the body of a library.
 const LOADING_BUDGET: u64 = 100_000_000;

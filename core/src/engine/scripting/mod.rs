@@ -8,8 +8,7 @@ mod dump;
 mod eval;
 mod functions;
 mod library;
-#[cfg(feature = "simulation")]
-pub(crate) mod recording;
+pub mod recording;
 mod run;
 mod runtime;
 mod shebang;
@@ -23,8 +22,9 @@ use std::rc::Rc;
 
 pub(crate) use commands::COMMANDS;
 
+use redstep_lua::{Carried, JsonSettings};
+
 use super::Engine;
-use crate::lua::{Carried, JsonSettings};
 use runtime::Runtime;
 
 /// What outlasts a script. It is part of the engine's state, so it must clone cheaply.
@@ -38,8 +38,7 @@ pub(crate) struct Scripts {
     carried: Carried,
     /// Redis runs functions in an interpreter of their own, with its own `cjson`.
     function_json: JsonSettings,
-    #[cfg(feature = "simulation")]
-    recordings: Option<Vec<recording::Recording>>,
+    pub(super) recordings: Option<Vec<recording::Recording>>,
 }
 
 impl Scripts {
@@ -47,6 +46,10 @@ impl Scripts {
     pub(crate) fn counts(&self) -> [u64; 3] {
         let functions = self.libraries.iter().map(|loaded| loaded.library.functions.len()).sum();
         [self.cache.len(), functions, self.libraries.len()].map(|count| count as u64)
+    }
+
+    pub(crate) fn has_stateful_library(&self) -> bool {
+        self.libraries.iter().any(|loaded| loaded.upvalues.have_changed())
     }
 }
 
@@ -59,11 +62,6 @@ impl Hash for Scripts {
 }
 
 impl Engine {
-    /// Whether a function has changed the upvalues of its library, which no hash of the engine covers.
-    pub(crate) fn has_stateful_library(&self) -> bool {
-        self.scripts.libraries.iter().any(|loaded| loaded.upvalues.have_changed())
-    }
-
     fn lua_runtime(&self) -> Rc<Runtime> {
         self.scripts.runtime.get_or_init(|| Rc::new(Runtime::new(self.limits.lua_bytes))).clone()
     }

@@ -2,16 +2,16 @@
 
 use std::mem;
 
+use redstep_lua::{Carried, Handle, Kind, Stack, Stop};
+
 use super::convert::{self, COUNTED};
 use super::library::Function;
-#[cfg(feature = "simulation")]
 use super::recording::Recorder;
 use super::runtime::{Mode, Runtime};
 use super::shebang::Flags;
 use crate::engine::busy::EndlessScript;
 use crate::engine::commands::prelude::*;
 use crate::engine::script_call::ScriptCaller;
-use crate::lua::{Carried, Handle, Kind, Stack, Stop};
 
 /// What to run, and on what.
 pub(super) struct Program<'a> {
@@ -39,7 +39,6 @@ pub(super) struct Run<'a, 'engine> {
     pub replies: Vec<Reply>,
     pub failure: Option<Failure>,
     pub registered: Vec<Function>,
-    #[cfg(feature = "simulation")]
     pub recorder: Option<Recorder>,
 }
 
@@ -63,7 +62,6 @@ pub(super) fn execute(ctx: &mut Context, program: &Program) -> Result<Reply> {
     let caller = admit(ctx, program.flags)?;
     let (runtime, budget) = (ctx.engine.lua_runtime(), ctx.engine.limits.script_budget);
     let mut run = Run::new(ctx, &runtime, program.mode, caller);
-    #[cfg(feature = "simulation")]
     run.start_recording(program);
     let stop = run.call(program, budget).err();
     let line = runtime.vm.stopped_line();
@@ -79,7 +77,6 @@ pub(super) fn execute(ctx: &mut Context, program: &Program) -> Result<Reply> {
         }
         Some(stop) => runtime.limit_error(stop).into(),
     };
-    #[cfg(feature = "simulation")]
     run.finish_recording(&reply, stop, line);
     let wrote = run.caller.wrote;
     if stop == Some(Stop::Budget) {
@@ -119,7 +116,6 @@ impl<'a, 'engine> Run<'a, 'engine> {
             replies: Vec::new(),
             failure: None,
             registered: Vec::new(),
-            #[cfg(feature = "simulation")]
             recorder: None,
         }
     }
@@ -154,7 +150,6 @@ impl<'a, 'engine> Run<'a, 'engine> {
 
     fn report(&mut self, failure: Failure, program: &Program) -> Reply {
         self.ctx.engine.stats.next_error_is_counted = failure.counted;
-        #[cfg(feature = "simulation")]
         self.record_failure(&failure);
         let Some((chunk, line)) = failure.place else {
             return CommandError::quoting("{}", &[&failure.text]).into();

@@ -4,11 +4,12 @@ use std::cell::Cell;
 use std::ffi::CStr;
 use std::rc::Rc;
 
+use redstep_lua::limits::{LUA_DATA_NESTING, LUA_PATTERN_BYTES, WATCHDOG_SECONDS};
+use redstep_lua::{Handle, Stack, Stop, Vm, readonly};
+
 use super::api;
 use super::cache::Digests;
 use crate::engine::{CommandError, Result};
-use crate::limits::{LUA_DATA_NESTING, LUA_PATTERN_BYTES, WATCHDOG_SECONDS};
-use crate::lua::{Handle, Stack, Stop, Vm, readonly};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {

@@ -7,10 +7,11 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
+use redstep_lua::{Handle, Kind, Stack, readonly};
+
 use super::library::Library;
 use super::runtime::Runtime;
 use crate::engine::Result;
-use crate::lua::{Handle, Kind, Stack, readonly};
 
 #[derive(Clone, Default)]
 pub(super) struct Upvalues {

@@ -10,7 +10,7 @@ use crate::engine::config::Settings;
 const FIELD_OVERHEAD: u64 = 96;
 
 #[derive(Clone, Default, std::hash::Hash)]
-pub(crate) struct Hash {
+pub struct Hash {
     fields: Members<Bytes>,
     text_bytes: u64,
 }

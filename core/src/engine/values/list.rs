@@ -10,7 +10,7 @@ use crate::engine::config::Settings;
 const ELEMENT_OVERHEAD: u64 = 48;
 
 #[derive(Clone, Default, Hash)]
-pub(crate) struct List {
+pub struct List {
     elements: Tree<Bytes>,
     element_bytes: u64,
     /// Redis would hold it in a quicklist rather than in one listpack.

@@ -6,7 +6,7 @@ use crate::Bytes;
 use crate::engine::collections::{Dict, Tree};
 
 #[derive(Clone, Hash)]
-pub(crate) struct Members<V: Clone> {
+pub struct Members<V: Clone> {
     dict: Dict<V>,
     /// The order of Redis's listpack or intset. Its hash table has none.
     order: Option<Tree<Bytes>>,

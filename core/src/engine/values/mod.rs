@@ -19,7 +19,7 @@ pub(crate) use string::Str;
 
 /// Collections sit behind a pointer so that a string key does not pay for their size.
 #[derive(Clone, std::hash::Hash)]
-pub(crate) enum Value {
+pub enum Value {
     String(Str),
     List(Rc<List>),
     Hash(Rc<Hash>),
@@ -29,7 +29,7 @@ pub(crate) enum Value {
 }
 
 /// What the keyspace asks of any value.
-pub(crate) trait Stored {
+pub trait Stored {
     /// Its share of the data limit. The same on every platform, so that histories are too.
     fn bytes(&self) -> u64;
     /// What OBJECT ENCODING answers.
@@ -41,7 +41,7 @@ pub(crate) trait Stored {
 }
 
 /// A type that a command can demand of a key.
-pub(crate) trait Typed: Default + Into<Value> {
+pub trait Typed: Default + Into<Value> {
     fn of(value: &Value) -> Option<&Self>;
     fn of_mut(value: &mut Value) -> Option<&mut Self>;
 }

@@ -11,7 +11,7 @@ use crate::engine::number::parse_integer;
 const MEMBER_OVERHEAD: u64 = 64;
 
 #[derive(Clone, Default, Hash)]
-pub(crate) struct Set {
+pub struct Set {
     members: Members<()>,
     member_bytes: u64,
     /// It has held something other than an integer, so it is no intset.

@@ -12,7 +12,7 @@ use crate::engine::config::Settings;
 const MEMBER_OVERHEAD: u64 = 96;
 
 #[derive(Clone, Default)]
-pub(crate) struct SortedSet {
+pub struct SortedSet {
     scores: Dict<f64>,
     order: Tree<(Bytes, f64)>,
     member_bytes: u64,

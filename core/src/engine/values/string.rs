@@ -9,7 +9,7 @@ use crate::Bytes;
 use crate::engine::number::parse_integer;
 
 #[derive(Clone)]
-pub(crate) enum Str {
+pub enum Str {
     /// As it was set, so reading it copies nothing.
     Whole(Bytes),
     /// INCRBYFLOAT's result, which Redis keeps as text even if it is a whole number.

@@ -4,11 +4,12 @@ mod shown;
 
 use std::mem;
 
-pub(crate) use shown::Shown;
+pub use shown::Shown;
+
+use redstep_lua::{Stack, Stop};
 
 use super::run::{Failure, Program, Run};
 use crate::limits::{RECORDED_BYTES, RECORDED_STEPS};
-use crate::lua::{Stack, Stop};
 use crate::{Bytes, Engine, Reply};
 
 /// About what the engine's snapshot after one command keeps alive.
@@ -16,7 +17,7 @@ const SNAPSHOT_BYTES: u64 = 8 * 1024;
 const VARIABLE_BYTES: u64 = 64;
 
 #[derive(Clone)]
-pub(crate) struct Recording {
+pub struct Recording {
     /// The script, or the whole library. Lines count from 1.
     pub source: Bytes,
     pub keys: Vec<Bytes>,
@@ -30,7 +31,7 @@ pub(crate) struct Recording {
 
 /// One visit to a line.
 #[derive(Clone)]
-pub(crate) struct Step {
+pub struct Step {
     pub line: u32,
     /// 0 in the script's own body.
     pub depth: u32,
@@ -40,14 +41,14 @@ pub(crate) struct Step {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Variable {
+pub struct Variable {
     pub name: String,
     pub value: Shown,
 }
 
 /// One `redis.call` or `redis.pcall`.
 #[derive(Clone)]
-pub(crate) struct Call {
+pub struct Call {
     pub argv: Vec<Bytes>,
     pub reply: Reply,
     /// What the reply became in Lua.
@@ -56,7 +57,7 @@ pub(crate) struct Call {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Outcome {
+pub enum Outcome {
     Returned { value: Shown, reply: Reply },
     Failed { line: Option<u32>, reply: Reply },
     Endless { line: Option<u32> },
@@ -72,15 +73,6 @@ pub(super) struct Recorder {
 }
 
 impl Engine {
-    /// Records every script and function that runs from now until `take_recordings`.
-    pub(crate) fn start_recording(&mut self) {
-        self.scripts.recordings = Some(Vec::new());
-    }
-
-    pub(crate) fn take_recordings(&mut self) -> Vec<Recording> {
-        self.scripts.recordings.take().unwrap_or_default()
-    }
-
     /// A clone without the events and observations that are waiting to be collected.
     fn snapshot(&mut self) -> Self {
         let pending = (mem::take(&mut self.events), self.journal.take());

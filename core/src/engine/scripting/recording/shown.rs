@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::lua::{Kind, Stack, number_argument};
+use redstep_lua::{Kind, Stack, number_argument};
 
 /// A table gets no more entries once its text is this long.
 const TEXT_BYTES: usize = 400;
@@ -12,7 +12,7 @@ const NESTING: u32 = 3;
 const SLOTS: u64 = 10_000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Shown {
+pub struct Shown {
     /// What `type` gives.
     pub kind: &'static str,
     pub text: String,

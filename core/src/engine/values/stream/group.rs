@@ -7,7 +7,7 @@ use crate::engine::collections::SortedMap;
 const RECORD_OVERHEAD: u64 = 128;
 
 #[derive(Clone, Default, Hash)]
-pub(crate) struct ConsumerGroup {
+pub struct ConsumerGroup {
     pub last_id: StreamId,
     /// Unknown after a jump to an arbitrary ID or past a deleted entry.
     pub entries_read: Option<i64>,
@@ -18,14 +18,14 @@ pub(crate) struct ConsumerGroup {
 
 /// An entry that was delivered and not yet acknowledged.
 #[derive(Clone, Hash)]
-pub(crate) struct Pending {
+pub struct Pending {
     pub consumer: Bytes,
     pub delivered_at: u64,
     pub deliveries: i64,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Consumer {
+pub struct Consumer {
     /// When it last tried to read or claim.
     pub seen_at: u64,
     /// When it last got an entry.

@@ -8,7 +8,7 @@ pub(crate) const INVALID_ID: CommandError =
     CommandError::new("ERR Invalid stream ID specified as stream command argument");
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct StreamId {
+pub struct StreamId {
     pub ms: u64,
     pub sequence: u64,
 }

@@ -17,7 +17,7 @@ use crate::engine::config::Settings;
 pub(crate) type Fields = Rc<[Bytes]>;
 
 #[derive(Clone, Default, Hash)]
-pub(crate) struct Stream {
+pub struct Stream {
     entries: SortedMap<StreamId, Fields>,
     /// By the first ID that each ever held.
     blocks: SortedMap<StreamId, Block>,
@@ -40,7 +40,7 @@ struct Block {
 
 /// What to trim a stream to.
 #[derive(Clone, Copy)]
-pub(crate) enum Threshold {
+pub enum Threshold {
     MaxLen(u64),
     MinId(StreamId),
 }

@@ -1,0 +1,10 @@
+//! What the engine, Lua and the race finder all build on. It knows nothing of any of them.
+
+mod bytes;
+pub mod collections;
+pub mod fingerprint;
+pub mod glob;
+pub mod number;
+pub mod random;
+
+pub use bytes::{Bytes, quoted};

@@ -1,0 +1,17 @@
+//! The model checker: client programs, the world that they share, and the search of its schedules.
+
+pub mod limits;
+mod program;
+mod scenario;
+mod search;
+#[cfg(test)]
+mod tests;
+mod world;
+
+pub use program::syntax_problem;
+pub use scenario::{Amount, Explore, Parameter, Role, Scenario};
+pub use search::{Search, Verdict};
+pub use world::{
+    Action, Deed, Delivery, Fact, Finding, Outcome, World, as_shell_line, commands, prepare_engine,
+    script_source, setup_lines,
+};

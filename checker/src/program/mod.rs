@@ -1,0 +1,245 @@
+//! Client programs and properties: the Lua that a lesson runs outside the server.
+//!
+//! A program is a pure function of what it has been told. Each point at which one waits becomes a
+//! [`Node`], found again by its fingerprint, and what follows each input is remembered. A world holds
+//! only nodes, so it clones without copying a coroutine; one is rebuilt by replay when a node gets
+//! an input that it has not had before.
+
+mod coroutines;
+mod properties;
+mod values;
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::hash::Hash;
+use std::rc::Rc;
+
+use redstep::inspect::hash_reply;
+use redstep::{Bytes, Reply};
+use redstep_base::fingerprint::{Fingerprint, Fingerprinter, fingerprint};
+use redstep_lua::Vm;
+use redstep_protocol::{Problem, Text, Variable};
+
+use crate::Scenario;
+use coroutines::{Coroutine, Coroutines, Pause};
+pub(crate) use properties::{Check, Properties, Sight, Standing, Subject};
+use rustc_hash::FxHashMap;
+pub use values::syntax_problem;
+
+/// How many suspended coroutines are kept to save replaying them.
+const SPARE_COROUTINES: usize = 256;
+/// About what a node or a stretch takes, without its texts.
+const ENTRY_BYTES: u64 = 200;
+
+/// What a program waits to do.
+#[derive(Clone, Debug, Hash, PartialEq)]
+pub(crate) enum Act {
+    Send {
+        connection: u32,
+        argv: Vec<Bytes>,
+    },
+    Receive {
+        connection: u32,
+        timeout: Option<u64>,
+    },
+    Sleep(u64),
+    Record {
+        kind: Bytes,
+        value: Option<Bytes>,
+    },
+    Read,
+    Done,
+    /// It raised this error.
+    Failed(String),
+    /// It reached this limit.
+    Stopped(Text),
+}
+
+impl Act {
+    pub fn is_end(&self) -> bool {
+        matches!(self, Self::Done | Self::Failed(_) | Self::Stopped(_))
+    }
+}
+
+/// The result of an act. An error is raised in the program, and acts without a result get nil.
+pub(crate) type Input = Reply;
+
+/// A program at a point where it waits.
+pub(crate) struct Node {
+    number: usize,
+    /// Equal only for programs that will behave alike.
+    pub fingerprint: Fingerprint,
+    /// Equal when a program is at the same place in its code, whatever its variables hold.
+    pub site: u64,
+    pub act: Act,
+    pub line: u32,
+    pub locals: Vec<Variable>,
+    source: Fingerprint,
+    origin: Origin,
+}
+
+/// The first way in which a node was reached, and the time of that.
+enum Origin {
+    Start(Rc<Launch>, u64),
+    Resume(usize, Input, u64),
+}
+
+/// How one client starts.
+#[derive(Hash)]
+pub(crate) struct Launch {
+    source: Rc<str>,
+    /// The globals to give it; `None` for all.
+    globals: Option<Vec<Vec<u8>>>,
+    name: String,
+    index: u32,
+    seed: u32,
+}
+
+/// One stretch of local code.
+#[derive(Clone)]
+pub(crate) struct Stretch {
+    pub end: Rc<Node>,
+    pub printed: Rc<[String]>,
+    pub read_clock: bool,
+    /// Lua instructions spent.
+    pub work: u64,
+}
+
+/// Everything known of a scenario's programs. All its worlds share it.
+pub(crate) struct Programs {
+    coroutines: Coroutines,
+    memo: RefCell<Memo>,
+}
+
+#[derive(Default)]
+struct Memo {
+    nodes: Vec<Rc<Node>>,
+    by_fingerprint: FxHashMap<Fingerprint, usize>,
+    /// By the fingerprint of a node and its input, and of the time too if the clock was read.
+    stretches: FxHashMap<Fingerprint, Stretch>,
+    /// Coroutines and the nodes at which they wait, oldest first.
+    spares: VecDeque<(usize, Coroutine)>,
+    bytes: u64,
+}
+
+impl Programs {
+    /// Only the nodes of `watched` programs have locals.
+    pub fn new(vm: Rc<Vm>, scenario: &Scenario, watched: bool) -> Self {
+        Self { coroutines: Coroutines::new(vm, scenario, watched), memo: RefCell::default() }
+    }
+
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> u64 {
+        self.memo.borrow().bytes
+    }
+
+    /// Prepares a client. `seed` differs between clients, and counts only if the program may use it.
+    pub fn launch(&self, source: &str, name: &str, index: u32, seed: u32) -> Result<Rc<Launch>, Problem> {
+        let names = self.coroutines.names(source)?;
+        let uses_seed = names.has_word || names.reads_any_global();
+        Ok(Rc::new(Launch {
+            source: source.into(),
+            name: if names.may_read("name") { name.into() } else { String::new() },
+            index: if names.may_read("index") { index } else { 0 },
+            seed: if uses_seed { seed } else { 0 },
+            globals: (!names.reads_any_global()).then_some(names.globals),
+        }))
+    }
+
+    /// Runs a program up to its first act.
+    pub fn start(&self, launch: &Rc<Launch>, now: u64) -> Stretch {
+        let key = fingerprint(launch);
+        self.recall(key, now).unwrap_or_else(|| {
+            let pause = self.coroutines.start(launch, now, false);
+            self.remember(key, now, pause, fingerprint(&launch.source), Origin::Start(launch.clone(), now))
+        })
+    }
+
+    /// Runs the program that waits at `node` up to its next act.
+    pub fn resume(&self, node: &Node, input: Input, now: u64) -> Stretch {
+        let mut state = Fingerprinter::default();
+        node.fingerprint.hash(&mut state);
+        hash_reply(&input, &mut state);
+        let key = state.fingerprint();
+        self.recall(key, now).unwrap_or_else(|| {
+            let pause = match self.coroutine_at(node.number) {
+                Ok(coroutine) => self.coroutines.resume(coroutine, &input, now, false),
+                Err(ended) => *ended,
+            };
+            self.remember(key, now, pause, node.source, Origin::Resume(node.number, input, now))
+        })
+    }
+
+    /// Ends the program that waits at `node` with a limit.
+    pub fn stop(&self, node: &Node, limit: Text) -> Stretch {
+        let pause = Pause { line: node.line, ..Pause::at(Act::Stopped(limit)) };
+        let origin = Origin::Resume(node.number, Reply::Nil, 0);
+        self.remember(node.fingerprint, 0, pause, node.source, origin)
+    }
+
+    fn recall(&self, key: Fingerprint, now: u64) -> Option<Stretch> {
+        let memo = self.memo.borrow();
+        memo.stretches.get(&key).or_else(|| memo.stretches.get(&fingerprint((key, now)))).cloned()
+    }
+
+    fn remember(
+        &self,
+        key: Fingerprint,
+        now: u64,
+        pause: Pause,
+        source: Fingerprint,
+        origin: Origin,
+    ) -> Stretch {
+        let Pause { act, coroutine, line, locals, printed, read_clock, work, state, site } = pause;
+        let key = if read_clock { fingerprint((key, now)) } else { key };
+        #[cfg(test)]
+        let state = state.filter(|_| !super::tests::BY_HISTORY.get());
+        // A program too large to describe is known by its history instead.
+        let fingerprint =
+            fingerprint((source, &act, line, coroutine.is_some().then(|| state.unwrap_or(key))));
+        let memo = &mut *self.memo.borrow_mut();
+        let number = *memo.by_fingerprint.entry(fingerprint).or_insert(memo.nodes.len());
+        memo.bytes += ENTRY_BYTES + printed.iter().map(|line| line.len() as u64).sum::<u64>();
+        if number == memo.nodes.len() {
+            let sent =
+                if let Act::Send { argv, .. } = &act { argv.iter().map(|word| word.len()).sum() } else { 0 };
+            let received = if let Origin::Resume(_, input, _) = &origin { input.weight() } else { 0 };
+            memo.bytes += ENTRY_BYTES * (1 + locals.len() as u64 / 2) + sent as u64 + received;
+            memo.nodes.push(Rc::new(Node { number, fingerprint, site, act, line, locals, source, origin }));
+        }
+        if let Some(coroutine) = coroutine {
+            if memo.spares.len() == SPARE_COROUTINES {
+                memo.spares.pop_front();
+            }
+            memo.spares.push_back((number, coroutine));
+        }
+        let stretch = Stretch { end: memo.nodes[number].clone(), printed: printed.into(), read_clock, work };
+        memo.stretches.insert(key, stretch.clone());
+        stretch
+    }
+
+    /// Takes a coroutine that waits at a node, replaying from the nearest spare one or from the start.
+    /// A replay ends early only if it runs out of memory.
+    fn coroutine_at(&self, mut number: usize) -> Result<Coroutine, Box<Pause>> {
+        let memo = &mut *self.memo.borrow_mut();
+        let carry_on = |mut pause: Pause| pause.coroutine.take().ok_or_else(|| Box::new(pause));
+        let mut inputs = Vec::new();
+        let mut coroutine = loop {
+            let spare = memo.spares.iter().rposition(|(at, _)| *at == number);
+            if let Some((_, coroutine)) = spare.and_then(|position| memo.spares.remove(position)) {
+                break coroutine;
+            }
+            match &memo.nodes[number].origin {
+                Origin::Start(launch, now) => break carry_on(self.coroutines.start(launch, *now, true))?,
+                Origin::Resume(parent, input, now) => {
+                    inputs.push((input, *now));
+                    number = *parent;
+                }
+            }
+        };
+        for (input, now) in inputs.into_iter().rev() {
+            coroutine = carry_on(self.coroutines.resume(coroutine, input, now, true))?;
+        }
+        Ok(coroutine)
+    }
+}

@@ -1,0 +1,91 @@
+//! Tests of worlds and searches, on small scenarios written for each.
+
+mod enumeration;
+mod programs;
+mod verdicts;
+
+use std::cell::Cell;
+
+use redstep_protocol::{Property, Script, Text};
+
+use crate::{Action, Amount, Role, Scenario, Search, Verdict, World};
+
+// Has programs known by their history rather than their fingerprint, for a second opinion.
+thread_local!(pub(crate) static BY_HISTORY: Cell<bool> = const { Cell::new(false) });
+
+fn given(setup: &str) -> Scenario {
+    Scenario { setup: setup.into(), ..Scenario::default() }
+}
+
+impl Scenario {
+    fn many(mut self, count: u32, program: &str) -> Self {
+        let name = format!("Client{}", self.roles.len() + 1);
+        self.roles.push(Role {
+            name,
+            program: program.into(),
+            count: Amount::Fixed(count),
+            ..Role::default()
+        });
+        self
+    }
+
+    fn one(self, program: &str) -> Self {
+        self.many(1, program)
+    }
+
+    fn daemons(mut self, count: u32, program: &str) -> Self {
+        self = self.many(count, program);
+        self.roles.last_mut().unwrap().daemon = true;
+        self
+    }
+
+    fn script(mut self, name: &str, source: &str) -> Self {
+        self.scripts.push(Script { name: name.into(), source: source.into() });
+        self
+    }
+
+    /// In `condition`, `n("k")` is the number at a key, or 0.
+    fn always(mut self, condition: &str) -> Self {
+        let source = format!(
+            "local function n(key) return tonumber(redis.call('GET', key) or 0) end return {condition}"
+        );
+        self.properties.push(Property { name: Text::same(condition), source, finally: false });
+        self
+    }
+
+    fn finally(mut self, condition: &str) -> Self {
+        self = self.always(condition);
+        self.properties.last_mut().unwrap().finally = true;
+        self
+    }
+
+    fn crashes(mut self, crashes: u32) -> Self {
+        self.explore.crashes = crashes;
+        self
+    }
+
+    fn pauses(mut self) -> Self {
+        self.explore.pauses = true;
+        self
+    }
+
+    fn horizon(mut self, seconds: f64) -> Self {
+        self.explore.horizon = Some(seconds);
+        self
+    }
+
+    fn search(&self, work: u32) -> Verdict {
+        let mut search = Search::new(self).unwrap();
+        search.run(work).unwrap_or_else(|| search.stop())
+    }
+
+    fn played(&self, seed: u32) -> (World, Vec<Action>) {
+        let (mut world, mut actions) = (World::new(self).unwrap(), Vec::new());
+        while let Some(action) = world.auto(seed) {
+            world.apply(&action).unwrap();
+            actions.push(action);
+            assert!(actions.len() < 5_000, "play does not end");
+        }
+        (world, actions)
+    }
+}

@@ -1,0 +1,222 @@
+//! Checks the properties, and notices when a run has ended.
+
+use std::rc::Rc;
+
+use redstep_protocol::{PropertyState, Text, text};
+
+use super::World;
+use crate::program::{Act, Check, Standing, Subject};
+
+/// How a property has fared.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Record {
+    /// `None` for a `finally` property until the run ends.
+    standing: Option<Standing>,
+    broken_at: Option<u32>,
+}
+
+/// Something that should not have happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// The property with this index broke.
+    Broken(u32),
+    /// This client's program raised an error.
+    Failed(u32),
+    /// This client is no daemon, and will never finish.
+    Stuck(u32),
+}
+
+impl World {
+    /// Brings the properties up to date, and says whether one broke for the first time.
+    pub(crate) fn review(&mut self, may_end: bool) -> bool {
+        // Nobody can see the keys while a script runs.
+        if self.engine.busy_client().is_some() {
+            return false;
+        }
+        let mut standings = self.check_all(false);
+        if self.ended {
+            // Keys go on expiring after the end. A property that trips over the gap has not been shown false.
+            standings.retain(|(_, standing)| !matches!(standing, Standing::Raised(_)));
+        } else if may_end && self.stopped_client().is_none() && self.has_settled() {
+            let finals = self.check_all(true);
+            let is_fine = finals.iter().all(|(_, standing)| *standing == Standing::Holds)
+                && self.unfinished_client().is_none();
+            if is_fine || self.stays_idle() {
+                self.ended = true;
+                standings.extend(finals);
+            }
+        }
+        let mut broke = false;
+        for (property, standing) in standings {
+            if self.records[property].standing.as_ref() != Some(&standing) {
+                let record = &mut Rc::make_mut(&mut self.records)[property];
+                if record.broken_at.is_none() && standing.is_broken() {
+                    (record.broken_at, broke) = (Some(self.steps), true);
+                }
+                record.standing = Some(standing);
+            }
+        }
+        broke
+    }
+
+    /// Something has happened after the end, so the run has not ended.
+    pub(super) fn reopen(&mut self) {
+        if std::mem::take(&mut self.ended) {
+            for (record, property) in
+                Rc::make_mut(&mut self.records).iter_mut().zip(&self.cast.scenario.properties)
+            {
+                record.standing.take_if(|_| property.finally);
+            }
+        }
+    }
+
+    fn check_all(&mut self, finally: bool) -> Vec<(usize, Standing)> {
+        let cast = self.cast.clone();
+        let mut standings = Vec::new();
+        for (number, check) in cast.checks.iter().enumerate() {
+            // One that never ends would hold up every step.
+            let is_endless = matches!(self.records[number].standing, Some(Standing::Stopped(_)));
+            if cast.scenario.properties[number].finally == finally && !is_endless {
+                standings.push((number, self.check(check)));
+            }
+        }
+        standings
+    }
+
+    fn check(&mut self, check: &Check) -> Standing {
+        let name = |client| self.client_name(client).into();
+        let subject =
+            Subject { engine: &self.engine, facts: &self.facts, name: &name, crashes: self.crashes() };
+        let (standing, reveals) = self.cast.properties.check(check, &subject);
+        self.engine.reveal(reveals);
+        standing
+    }
+
+    /// Whether Lua that is written as a property holds now.
+    pub fn holds(&mut self, source: &str) -> Result<bool, Text> {
+        match self.check(&self.cast.properties.compile(source).map_err(|problem| problem.message)?) {
+            standing @ (Standing::Holds | Standing::Broken) => Ok(standing == Standing::Holds),
+            Standing::Raised(error) => Err(Text::same(&error)),
+            Standing::Stopped(limit) => Err(limit),
+        }
+    }
+
+    /// The first `finally` property that would not hold if the run ended here.
+    pub(crate) fn doubtful_finally(&mut self) -> Option<u32> {
+        let doubtful = self.check_all(true).into_iter().find(|(_, standing)| *standing != Standing::Holds);
+        doubtful.map(|(property, _)| property as u32)
+    }
+
+    /// The first client that is no daemon and has yet to end.
+    pub(crate) fn unfinished_client(&self) -> Option<u32> {
+        self.live_clients().find(|&client| !self.role(client).daemon)
+    }
+
+    fn stopped_client(&self) -> Option<(u32, &Text)> {
+        self.clients.iter().zip(0..).find_map(|(client, number)| match &client.node.act {
+            Act::Stopped(limit) => Some((number, limit)),
+            _ => None,
+        })
+    }
+
+    /// One for each of the scenario's properties.
+    pub fn properties(&self) -> Vec<PropertyState> {
+        let state = |record: &Record| PropertyState {
+            holds: record.standing.as_ref().map(|standing| *standing == Standing::Holds),
+            broken_at: record.broken_at,
+            error: match &record.standing {
+                Some(Standing::Raised(error)) => Some(Text::same(error)),
+                Some(Standing::Stopped(limit)) => Some(limit.clone()),
+                _ => None,
+            },
+        };
+        self.records.iter().map(state).collect()
+    }
+
+    /// The first thing that has gone wrong in this run.
+    pub fn finding(&self) -> Option<Finding> {
+        let failed = || self.clients.iter().position(|client| matches!(client.node.act, Act::Failed(_)));
+        let broken = self
+            .records
+            .iter()
+            .zip(0..)
+            .filter_map(|(record, property)| Some((record.broken_at?, property)))
+            .min();
+        // An error that ends the run is the cause of whatever `finally` then finds.
+        (failed().map(|client| Finding::Failed(client as u32)))
+            .or(broken.map(|(_, property)| Finding::Broken(property)))
+            .or_else(|| self.unfinished_client().filter(|_| self.ended).map(Finding::Stuck))
+    }
+
+    /// The property with this English name, if it has broken.
+    pub fn broken_property(&self, name: &str) -> Option<Finding> {
+        let mut records = self.records.iter().zip(&self.scenario().properties);
+        let position =
+            records.position(|(record, property)| record.broken_at.is_some() && property.name.en == name);
+        position.map(|property| Finding::Broken(property as u32))
+    }
+
+    /// The limit, if any, that a script, a program or a property has reached.
+    pub fn limit_reached(&self) -> Option<Text> {
+        if self.engine.busy_client().is_some() {
+            return Some(Text::new(
+                "A script spent its budget of instructions, and may never end.",
+                "有脚本用完了指令预算，可能永远不会结束。",
+            ));
+        }
+        let property = self.records.iter().zip(&self.scenario().properties).find_map(|pair| match pair {
+            (Record { standing: Some(Standing::Stopped(limit)), .. }, property) => {
+                Some((property.name.clone(), limit))
+            }
+            _ => None,
+        });
+        let client =
+            self.stopped_client().map(|(client, limit)| (Text::same(self.client_name(client)), limit));
+        let (name, limit) = client.or(property)?;
+        Some(Text::new(format!("{}: {}.", name.en, limit.en), format!("{}：{}。", name.zh, limit.zh)))
+    }
+}
+
+impl Standing {
+    fn is_broken(&self) -> bool {
+        matches!(self, Self::Broken | Self::Raised(_))
+    }
+}
+
+impl Finding {
+    /// One sentence about it, in the world where it was found.
+    pub fn describe(self, world: &World) -> Text {
+        match self {
+            Self::Broken(property) => {
+                let Text { en, zh } = &world.scenario().properties[property as usize].name;
+                match &world.records[property as usize].standing {
+                    Some(Standing::Raised(error)) => {
+                        text!(
+                            "“{en}” is broken: it raised the error {error}",
+                            "“{zh}”不成立：它抛出了错误 {error}"
+                        )
+                    }
+                    _ => text!("“{en}” is broken.", "“{zh}”被破坏了。"),
+                }
+            }
+            Self::Failed(client) => {
+                let (name, card) = (world.client_name(client), world.card(client));
+                let (line, error) = (card.line, card.detail.en);
+                match line {
+                    0 => text!("{name} raised an error: {error}", "{name} 抛出了错误：{error}"),
+                    _ => text!(
+                        "{name} raised an error on line {line}: {error}",
+                        "{name} 在第 {line} 行抛出了错误：{error}"
+                    ),
+                }
+            }
+            Self::Stuck(client) => {
+                let name = world.client_name(client);
+                text!(
+                    "{name} is stuck for ever, and is no daemon.",
+                    "{name} 永远卡住了，而它并不是常驻客户端。"
+                )
+            }
+        }
+    }
+}

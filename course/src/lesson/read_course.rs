@@ -1,0 +1,170 @@
+//! Reads what a lesson builds on its variants: the guide, the exercise, claims and drawing hints.
+
+use redstep_checker::{Amount, Scenario};
+use redstep_protocol::{ExerciseKind, Page, Question, Text};
+
+use super::fields::{Fields, Item};
+use super::read::{amount, find_parameter, lua, properties, scripts};
+use super::{Claim, DrawingHint, Exercise, Expected, GuidePage, Lesson, Move, Solution, Start, Values};
+
+const EXERCISE_KEYS: &str = "kind task variant params hints always finally solution";
+
+impl Lesson {
+    pub(super) fn read_course(&mut self, file: &Fields) {
+        let mut current = Start::default();
+        for item in file.list("page") {
+            let page = item.fields("title text variant params restart do question replies broken expect");
+            let asks_restart = page.get("restart").is_some_and(Item::boolean);
+            let restarts =
+                asks_restart || self.guide.is_empty() || page.get("variant").or(page.get("params")).is_some();
+            if restarts {
+                current = self.start(&page, current.variant);
+            }
+            let scenario = self.scenario(&current);
+            self.guide.push(GuidePage {
+                prose: Page {
+                    title: page.prose("title"),
+                    text: page.needed_prose("text"),
+                    question: page.get("question").map(question),
+                    variant: current.variant as u32,
+                },
+                start: restarts.then(|| current.clone()),
+                moves: moves(&page, &scenario),
+                expected: expected(&page, &scenario),
+            });
+        }
+        self.exercise = file.get("exercise").map(|item| self.exercise(item));
+        self.claims = file.list("claim").into_iter().map(|item| self.claim(item)).collect();
+        self.drawings = file.list("draw").into_iter().map(|item| self.drawing_hint(item)).collect();
+    }
+
+    fn start(&self, fields: &Fields, default_variant: usize) -> Start {
+        let names: Vec<_> = self.variants.iter().map(|variant| variant.name.as_str()).collect();
+        let named = fields
+            .get("variant")
+            .and_then(|item| item.look_up(&item.name(), &names, &Text::new("variant", "版本")));
+        let values = fields.get("params").map(|item| self.values(item)).unwrap_or_default();
+        Start { variant: named.unwrap_or(default_variant), values }
+    }
+
+    fn values(&self, table: Item) -> Values {
+        let value = |item: Item| {
+            let parameter = find_parameter(item, item.key, &self.variants[0].scenario)?;
+            Some((parameter.name.clone(), item.integer(parameter.min..=parameter.max)))
+        };
+        table.entries().into_iter().filter_map(value).collect()
+    }
+
+    fn exercise(&self, item: Item) -> Exercise {
+        let kind = item.entries().into_iter().find(|entry| entry.key == "kind");
+        let (kind, keys, solution_keys) = match kind.map(|kind| kind.choice("break fix")) {
+            Some(0) => (ExerciseKind::Break, "property goal console", "do"),
+            _ => (ExerciseKind::Fix, "edit also", "programs scripts"),
+        };
+        let fields = item.fields(&format!("{EXERCISE_KEYS} {keys}"));
+        fields.need("kind");
+        let start = self.start(&fields, 0);
+        let properties = properties(&fields);
+        let mut scenario = self.scenario(&start);
+        scenario.properties.extend(properties.iter().cloned());
+
+        let roles: Vec<_> = scenario.roles.iter().map(|role| role.name.as_str()).collect();
+        let script_names: Vec<_> =
+            scenario.scripts.iter().map(|script| format!("scripts.{}", script.name)).collect();
+        let parts: Vec<_> = roles.iter().copied().chain(script_names.iter().map(String::as_str)).collect();
+        let part = |item: Item| {
+            item.look_up(&item.name(), &parts, &Text::new("client or script", "客户端或脚本"));
+            item.name()
+        };
+        let solution = fields.get("solution").map(|item| {
+            let solution = item.fields(solution_keys);
+            for program in solution.entries("programs") {
+                program.look_up(program.key, &roles, &Text::new("client", "客户端"));
+            }
+            let (programs, scripts) = (scripts(&solution, "programs"), scripts(&solution, "scripts"));
+            Solution { moves: moves(&solution, &scenario), programs, scripts }
+        });
+        Exercise {
+            kind,
+            task: fields.needed_prose("task"),
+            hints: fields.list("hints").into_iter().map(Item::prose).collect(),
+            start,
+            solution,
+            properties,
+            property: fields.get("property").map(|item| property_name(item, &scenario)),
+            goal: fields.get("goal").map(lua),
+            console: fields.get("console").map_or(roles.is_empty(), Item::boolean),
+            edit: fields.get("edit").map(|item| item.list().into_iter().map(part).collect()),
+            also: fields.list("also").into_iter().map(|item| self.values(item)).collect(),
+            line: item.line(),
+        }
+    }
+
+    fn claim(&self, item: Item) -> Claim {
+        let fields = item.fields("variant params do replies broken expect verdict steps");
+        let start = self.start(&fields, 0);
+        let scenario = self.scenario(&start);
+        Claim {
+            start,
+            moves: moves(&fields, &scenario),
+            expected: expected(&fields, &scenario),
+            safe: fields.get("verdict").map(|item| item.choice("safe broken") == 0),
+            steps: fields.get("steps").map(Item::natural),
+        }
+    }
+
+    fn drawing_hint(&self, item: Item) -> DrawingHint {
+        let fields = item.fields("key as capacity");
+        let capacity = fields.get("capacity").map(|item| amount(item, &self.variants[0].scenario, u32::MAX));
+        let is_queue = fields.need("as").is_some_and(|item| item.choice("queue times") == 0);
+        DrawingHint {
+            pattern: fields.need("key").map(Item::string).unwrap_or_default(),
+            queue: is_queue.then(|| capacity.unwrap_or(Amount::Fixed(0))),
+        }
+    }
+}
+
+fn question(item: Item) -> Question {
+    let fields = item.fields("prompt choices answer explanation");
+    let choices: Vec<_> = fields.need("choices").into_iter().flat_map(Item::list).map(Item::prose).collect();
+    if let Some(item) = fields.get("choices").filter(|item| choices.len() < 2 && item.is_faultless()) {
+        item.report(Text::new("A question needs at least two choices.", "一道题至少需要两个选项。"));
+    }
+    Question {
+        prompt: fields.needed_prose("prompt"),
+        answer: fields
+            .need("answer")
+            .map_or(0, |item| item.integer(1..=choices.len().max(1) as i64) as u32 - 1),
+        choices,
+        explanation: fields.prose("explanation"),
+    }
+}
+
+fn moves(fields: &Fields, scenario: &Scenario) -> Vec<Move> {
+    let read = |item: Item| {
+        let parsed = Move::parse(&item.string(), scenario).map_err(|message| item.report(message)).ok()?;
+        if let Some(name) = parsed.client() {
+            let clients = scenario.clients();
+            let names: Vec<_> = clients.iter().map(|client| client.name.as_str()).collect();
+            item.look_up(name, &names, &Text::new("client", "客户端"));
+        }
+        Some(parsed)
+    };
+    fields.list("do").into_iter().filter_map(read).collect()
+}
+
+fn expected(fields: &Fields, scenario: &Scenario) -> Expected {
+    let names = |list: Item| list.list().into_iter().map(|item| property_name(item, scenario)).collect();
+    Expected {
+        line: fields.item.line(),
+        replies: fields.list("replies").into_iter().map(Item::string).collect(),
+        broken: fields.get("broken").map(names),
+        holds: fields.get("expect").map(lua),
+    }
+}
+
+fn property_name(item: Item, scenario: &Scenario) -> String {
+    let names: Vec<_> = scenario.properties.iter().map(|property| property.name.en.as_str()).collect();
+    item.look_up(&item.name(), &names, &Text::new("property", "性质"));
+    item.name()
+}

@@ -1,0 +1,162 @@
+//! Reads a saved run's lines.
+
+use std::rc::Rc;
+use std::str::FromStr;
+
+use redstep::Bytes;
+use redstep::console::split_line;
+use redstep_checker::{Action, Amount, Parameter, Role, Scenario};
+use redstep_protocol::limits::{CONSOLES, HISTORY_STEPS};
+use redstep_protocol::{Property, Script, Text, text};
+
+use super::write::KINDS;
+use super::{SIGNATURE, Saved, check_version};
+use crate::history::Entry;
+use crate::variants::Tab;
+
+pub(super) fn read(text: &str) -> Result<Saved, Text> {
+    let mut saved = Saved::default();
+    let mut ended = false;
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        let damaged =
+            || text!("This saved run is damaged at line {number}.", "这份运行记录的第 {number} 行已损坏。");
+        let mut words = Words(split_line(line).map_err(|_| damaged())?.into_iter());
+        let keyword = words.text().filter(|_| !ended).ok_or_else(damaged)?;
+        if number == 1 {
+            check_version(words.number().filter(|_| keyword == SIGNATURE).ok_or_else(damaged)?)?;
+        } else {
+            read_line(&mut saved, &keyword, &mut words)
+                .filter(|()| words.0.len() == 0)
+                .ok_or_else(damaged)?;
+        }
+        ended = keyword == "end";
+    }
+    if !ended || saved.tabs.is_empty() {
+        return Err(text!(
+            "This saved run is damaged: its end is missing.",
+            "这份运行记录已损坏：缺少结尾部分。"
+        ));
+    }
+    Ok(saved)
+}
+
+struct Words(std::vec::IntoIter<Bytes>);
+
+impl Words {
+    fn text(&mut self) -> Option<String> {
+        String::from_utf8(self.0.next()?.to_vec()).ok()
+    }
+
+    fn prose(&mut self) -> Option<Text> {
+        Some(Text { en: self.text()?, zh: self.text()? })
+    }
+
+    fn number<T: FromStr>(&mut self) -> Option<T> {
+        self.text()?.parse().ok()
+    }
+
+    fn console(&mut self) -> Option<u32> {
+        self.number().filter(|console| *console < CONSOLES)
+    }
+}
+
+fn read_line(saved: &mut Saved, keyword: &str, words: &mut Words) -> Option<()> {
+    match keyword {
+        "lesson" => (saved.name, saved.page) = (words.text()?, words.number()?),
+        "tab" => {
+            let kind = words.text()?;
+            let (kind, _) = KINDS.into_iter().find(|(_, word)| *word == kind)?;
+            saved.tabs.push(Tab {
+                kind,
+                name: words.text()?,
+                title: words.prose()?,
+                scenario: Scenario::default(),
+            });
+        }
+        "passed" => saved.passed = Some(std::mem::take(&mut saved.run.steps)),
+        "fork" => saved.run.fork(words.number()?),
+        "end" => (saved.position, saved.run.idle) = (words.number()?, words.number()?),
+        "seed" | "budget" | "explore" | "horizon" | "param" | "setup" | "script" | "client" | "daemon"
+        | "reads" | "always" | "finally" => {
+            read_scenario(&mut saved.tabs.last_mut()?.scenario, keyword, words)?
+        }
+        _ if saved.run.steps.len() >= HISTORY_STEPS => return None,
+        _ => {
+            let entry = match keyword.strip_prefix('+') {
+                Some(elapsed) => {
+                    Entry { elapsed: elapsed.parse().ok()?, ..read_step(&words.text()?, words)? }
+                }
+                None => read_step(keyword, words)?,
+            };
+            saved.run.steps.push(Rc::new(entry));
+        }
+    }
+    Some(())
+}
+
+fn read_scenario(scenario: &mut Scenario, keyword: &str, words: &mut Words) -> Option<()> {
+    match keyword {
+        "seed" => scenario.seed = words.number()?,
+        "budget" => scenario.budget = Some(words.number()?),
+        "explore" => {
+            scenario.explore.crashes = words.number()?;
+            scenario.explore.pauses = words.number::<u32>()? != 0;
+        }
+        "horizon" => {
+            scenario.explore.horizon = Some(words.number().filter(|seconds: &f64| seconds.is_finite())?)
+        }
+        "param" => scenario.parameters.push(Parameter {
+            name: words.text()?,
+            value: words.number()?,
+            min: words.number()?,
+            max: words.number()?,
+            label: words.prose()?,
+        }),
+        "setup" => scenario.setup = words.text()?,
+        "script" => scenario.scripts.push(Script { name: words.text()?, source: words.text()? }),
+        "client" | "daemon" => {
+            let (name, count) = (words.text()?, words.text()?);
+            let count = match count.strip_prefix('$') {
+                Some(parameter) => Amount::Parameter(parameter.into()),
+                None => Amount::Fixed(count.parse().ok()?),
+            };
+            let daemon = keyword == "daemon";
+            scenario.roles.push(Role { name, program: words.text()?, count, daemon, input: Vec::new() });
+        }
+        "reads" => scenario.roles.last_mut()?.input.push(words.text()?),
+        _ => {
+            let finally = keyword == "finally";
+            scenario.properties.push(Property { name: words.prose()?, source: words.text()?, finally });
+        }
+    }
+    Some(())
+}
+
+fn read_step(keyword: &str, words: &mut Words) -> Option<Entry> {
+    let mut typed = None;
+    let action = match keyword {
+        "step" => Action::Step(words.number()?),
+        "crash" => Action::Crash(words.number()?),
+        "input" => Action::Input(words.number()?, words.text()),
+        "wait" => Action::Advance(words.number()?),
+        "hangup" => {
+            let console = words.console()?;
+            typed = words.text();
+            Action::Hangup(console)
+        }
+        "send" | "type" => {
+            let console = words.console()?;
+            if keyword == "type" {
+                typed = Some(words.text()?);
+            }
+            let argv = match &typed {
+                Some(typed) if words.0.len() == 0 => split_line(typed).ok()?,
+                _ => words.0.by_ref().collect(),
+            };
+            argv.first()?;
+            Action::Send { console, argv }
+        }
+        _ => return None,
+    };
+    Some(Entry { elapsed: 0, action, typed })
+}
