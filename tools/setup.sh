@@ -42,7 +42,7 @@ install_wasm_bindgen() {
     [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $version" ]] && return
     progress "Compiling wasm-bindgen $version (about three minutes, once)"
     env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=1 \
-        cargo install wasm-bindgen-cli --version "$version" --root "$cache/tools" --force
+        cargo install --locked wasm-bindgen-cli --version "$version" --root "$cache/tools" --force
 }
 
 install_node_modules() {

@@ -37,6 +37,6 @@ test('the example of docs/rust.md runs with core as a git dependency', () => {
 test('cargo install --git gives a working redstep program', () => {
   // Its own directory, so that the program does not replace the one that the native tests run.
   const target = ['--target-dir', join(process.env.CARGO_TARGET_DIR, 'installed')]
-  run(scratch, 'cargo', ['install', '--git', `file://${repository}`, 'redstep-cli', '--debug', '--root', scratch, ...target])
+  run(scratch, 'cargo', ['install', '--locked', '--git', `file://${repository}`, 'redstep-cli', '--debug', '--root', scratch, ...target])
   assert.equal(run(scratch, join(scratch, 'bin/redstep'), [], 'EVAL "return 6 * 7" 0\n'), '(integer) 42\n')
 })

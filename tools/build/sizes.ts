@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { DIST } from '../paths.ts'
 
-export const BUDGETS = { engine: 400_000, firstStep: 800_000, singleFile: 1_200_000 }
+export const BUDGETS = { engine: 500_000, firstStep: 1_100_000, singleFile: 1_700_000 }
 
 const BEFORE_ANY_LESSON = ['index.html', 'redstep.css', 'site.js', 'page.wasm.bin', 'worker.js', 'worker.wasm.bin', 'lessons/index.json']
 

@@ -13,24 +13,6 @@ export const SITE_MODULES: ModuleName[] = ['page', 'worker']
 const TARGET = 'wasm32-unknown-unknown'
 const FEATURES = ['exception-handling', 'bulk-memory', 'reference-types', 'nontrapping-float-to-int', 'sign-ext', 'multivalue']
 
-/**
- * A release recompiles the standard library, so that a panic is a bare trap without a message to
- * format. That takes a tenth off the download. The flags are unstable, but the toolchain is pinned.
- */
-const CARGO_SETTINGS: Record<Mode, Record<string, string>> = {
-  debug: {},
-  release: {
-    RUSTC_BOOTSTRAP: '1',
-    CARGO_UNSTABLE_BUILD_STD: 'std,panic_abort',
-    CARGO_UNSTABLE_BUILD_STD_FEATURES: 'optimize_for_size',
-    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: [
-      // Not -Cpanic=immediate-abort, which also traps when a Lua error passes through Rust.
-      '--cfg=panic="immediate-abort" -Aexplicit_builtin_cfgs_in_flags',
-      '-Zlocation-detail=none',
-    ].join(' '),
-  },
-}
-
 /** Functions that are alike compress well while they stay whole and side by side. */
 const SMALL_WHEN_GZIPPED = [
   ...['-Os', '-Os', '--zero-filled-memory', '--low-memory-unused', '--one-caller-inline-max-function-size=10'],
@@ -60,7 +42,7 @@ export function compile(name: ModuleName, mode: Mode): void {
   const { directory, bound, wasm } = moduleFiles(name, mode)
   mkdirSync(directory, { recursive: true })
   if (name === 'page') {
-    run('trunk', ['build', '--skip-version-check', `--release=${mode === 'release'}`, '--dist', directory], CARGO_SETTINGS[mode])
+    run('trunk', ['build', '--skip-version-check', `--release=${mode === 'release'}`, '--dist', directory])
   } else if (name === 'worker') {
     const flags = ['--target', 'web', '--no-typescript', '--omit-default-module-path', '--out-dir', directory]
     run('wasm-bindgen', [compileWorkerCrate('session', mode), ...flags])
@@ -76,7 +58,7 @@ function compileWorkerCrate(feature: string, mode: Mode): string {
   const release = mode === 'release'
   const selection = ['--package', 'redstep-worker', '--no-default-features', '--features', feature]
   const profile = release ? ['--profile', 'wasm', ...(feature === 'engine' ? FAST_CRATES : [])] : []
-  run('cargo', ['build', ...selection, '--target', TARGET, ...profile], CARGO_SETTINGS[mode])
+  run('cargo', ['build', ...selection, '--target', TARGET, ...profile])
   return join(CARGO_TARGET, TARGET, release ? 'wasm' : 'debug', 'redstep_worker.wasm')
 }
 
