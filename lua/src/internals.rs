@@ -1,7 +1,7 @@
-//! The few private parts of Lua 5.1.5 that metering needs. That release is final, so the layouts
-//! mirrored here do not change; `tests.rs` checks them on each host.
+//! The few private parts of Lua 5.1.5 that metering needs. `layout.rs` checks the mirrored structs.
 
 pub mod heap;
+mod layout;
 mod liveness;
 
 use std::ffi::{c_int, c_void};

@@ -24,9 +24,9 @@ const MOST_VALUES: usize = 100_000;
 const UPVALUE: c_int = 10;
 
 #[repr(C)]
-struct NativeClosure {
-    closure: Closure,
-    upvalues: [Value; 0],
+pub(super) struct NativeClosure {
+    pub closure: Closure,
+    pub upvalues: [Value; 0],
 }
 
 type Object = *const c_void;
