@@ -9,7 +9,8 @@ mod tests;
 mod world;
 
 pub use program::syntax_problem;
-pub use scenario::{Amount, Explore, Parameter, Role, Scenario};
+pub use redstep_protocol::Explore;
+pub use scenario::{Amount, Parameter, Role, Scenario};
 pub use search::{Search, Verdict};
 pub use world::{
     Action, Deed, Delivery, Fact, Finding, Outcome, World, as_shell_line, commands, prepare_engine,

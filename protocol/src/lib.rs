@@ -11,6 +11,7 @@
 
 mod analysis;
 mod console;
+mod explore;
 mod keys;
 mod lesson;
 pub mod limits;
@@ -24,6 +25,7 @@ mod window;
 
 pub use analysis::*;
 pub use console::*;
+pub use explore::*;
 pub use keys::*;
 pub use lesson::*;
 pub use model::*;

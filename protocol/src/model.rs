@@ -1,6 +1,6 @@
 //! The code that the learner can edit.
 
-use crate::{Problem, Text};
+use crate::{Explore, Problem, Text};
 
 crate::data! {
     #[derive(Default)]
@@ -10,12 +10,7 @@ crate::data! {
         pub scripts: Vec<Script>,
         pub programs: Vec<Program>,
         pub properties: Vec<Property>,
-        /// How many clients the race finder may crash.
-        pub crashes: u32,
-        /// Whether the race finder may move time while clients are ready.
-        pub pauses: bool,
-        /// Seconds at which the race finder's clock ends.
-        pub horizon: Option<f64>,
+        pub explore: Explore,
     }
 
     /// Server-side Lua: `scripts.NAME` in programs, `NAME.lua` after `--eval`.

@@ -222,21 +222,18 @@ pub(super) fn model(scenario: &Scenario) -> Model {
         count: scenario.amount(&role.count),
         daemon: role.daemon,
     };
-    let Explore { crashes, pauses, horizon } = scenario.explore;
     Model {
         setup: scenario.setup.clone(),
         scripts: scenario.scripts.clone(),
         programs: scenario.roles.iter().map(program).collect(),
         properties: scenario.properties.clone(),
-        crashes,
-        pauses,
-        horizon,
+        explore: scenario.explore,
     }
 }
 
 /// `old` with the model's code. A client keeps its input, and a count that was left alone its parameter.
 fn with_model(old: &Scenario, model: Model) -> Scenario {
-    let Model { setup, scripts, programs, properties, crashes, pauses, horizon } = model;
+    let Model { setup, scripts, programs, properties, explore } = model;
     let renamed = |index| old.roles.get(index).filter(|_| programs.len() == old.roles.len());
     let role = |(index, program): (usize, &Program)| {
         let was = old.roles.iter().find(|role| role.name == program.name).or_else(|| renamed(index));
@@ -250,6 +247,6 @@ fn with_model(old: &Scenario, model: Model) -> Scenario {
         }
     };
     let roles = programs.iter().enumerate().map(role).collect();
-    let explore = Explore { crashes, pauses, horizon: horizon.filter(|seconds| seconds.is_finite()) };
+    let explore = Explore { horizon: explore.horizon.filter(|seconds| seconds.is_finite()), ..explore };
     Scenario { setup, scripts, roles, properties, explore, parameters: old.parameters.clone(), ..*old }
 }

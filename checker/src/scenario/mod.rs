@@ -1,6 +1,8 @@
 //! Everything that decides the outcome of a run, and no prose but labels.
 
-use redstep_protocol::{Mistake, Part, Problem, Property, Script, Text, text};
+mod lines;
+
+use redstep_protocol::{Explore, Mistake, Part, Problem, Property, Script, Text, text};
 
 use crate::limits::PROGRAM_CLIENTS;
 use crate::program::syntax_problem;
@@ -62,17 +64,6 @@ pub struct Parameter {
     pub value: i64,
     pub min: i64,
     pub max: i64,
-}
-
-/// What the race finder may do besides stepping clients.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Explore {
-    /// How many clients may die.
-    pub crashes: u32,
-    /// Whether time may jump to the next deadline while clients are ready.
-    pub pauses: bool,
-    /// Seconds at which the search's clock ends.
-    pub horizon: Option<f64>,
 }
 
 impl Scenario {

@@ -79,6 +79,8 @@ pub struct Exercise {
     pub(crate) console: bool,
     /// The clients, and scripts as `scripts.NAME`, that a fix may change; `None` for all.
     pub(crate) edit: Option<Vec<String>>,
+    /// The variant's scripts that `edit` leaves out.
+    fixed_scripts: Vec<String>,
     /// More parameter values under which a fix must be proved.
     pub(crate) also: Vec<Values>,
     line: u32,
@@ -115,6 +117,19 @@ struct DrawingHint {
     pattern: String,
     /// The capacity of a queue; `None` for a line of times.
     queue: Option<Amount>,
+}
+
+impl Exercise {
+    /// Whether a fix may change the program of this client.
+    pub fn may_edit_client(&self, name: &str) -> bool {
+        self.kind == ExerciseKind::Fix
+            && self.edit.as_ref().is_none_or(|parts| parts.iter().any(|part| part == name))
+    }
+
+    /// Whether a fix may change or add this script.
+    pub fn may_edit_script(&self, name: &str) -> bool {
+        self.kind == ExerciseKind::Fix && !self.fixed_scripts.iter().any(|fixed| fixed == name)
+    }
 }
 
 impl Lesson {

@@ -3,7 +3,7 @@
 use redstep::Limits;
 use redstep_checker::limits::PROGRAM_CLIENTS;
 use redstep_checker::{Amount, Parameter, Role, Scenario, prepare_engine, syntax_problem};
-use redstep_protocol::{Problem, Property, Script, Text, text};
+use redstep_protocol::{Explore, Problem, Property, Script, Setting, Text, text};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -136,16 +136,27 @@ fn parameter(item: Item) -> Parameter {
 fn extend(scenario: &mut Scenario, fields: &Fields) {
     put_scripts(&mut scenario.scripts, scripts(fields, "scripts"));
     scenario.properties.extend(properties(fields));
-    if let Some(explore) = fields.get("explore").map(|item| item.fields("crashes pauses horizon")) {
-        let settings = &mut scenario.explore;
-        settings.crashes = explore.get("crashes").map_or(settings.crashes, Item::natural);
-        settings.pauses = explore.get("pauses").map_or(settings.pauses, Item::boolean);
-        settings.horizon = explore.get("horizon").map(Item::seconds).or(settings.horizon);
+    if let Some(item) = fields.get("explore") {
+        read_explore(&mut scenario.explore, item);
     }
     if let Some(setup) = fields.get("setup") {
         scenario.setup = setup.string();
         if let Err(problem) = prepare_engine(scenario) {
             setup.report_inside(problem);
+        }
+    }
+}
+
+/// Changes the settings that `table` names.
+pub(super) fn read_explore(explore: &mut Explore, table: Item) {
+    let settings = explore.settings();
+    let fields = table.fields(&settings.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" "));
+    for (name, setting) in settings {
+        let Some(item) = fields.get(name) else { continue };
+        match setting {
+            Setting::Count(count) => *count = item.natural(),
+            Setting::Switch(on) => *on = item.boolean(),
+            Setting::Seconds(seconds) => *seconds = Some(item.seconds()),
         }
     }
 }

@@ -84,8 +84,17 @@ impl Lesson {
             let (programs, scripts) = (scripts(&solution, "programs"), scripts(&solution, "scripts"));
             Solution { moves: moves(&solution, &scenario), programs, scripts }
         });
+        let edit: Option<Vec<_>> = fields.get("edit").map(|item| item.list().into_iter().map(part).collect());
+        let is_fixed =
+            |name: &String| edit.as_ref().is_some_and(|parts| !parts.contains(&format!("scripts.{name}")));
         Exercise {
             kind,
+            fixed_scripts: scenario
+                .scripts
+                .iter()
+                .map(|script| script.name.clone())
+                .filter(is_fixed)
+                .collect(),
             task: fields.needed_prose("task"),
             hints: fields.list("hints").into_iter().map(Item::prose).collect(),
             start,
@@ -94,7 +103,7 @@ impl Lesson {
             property: fields.get("property").map(|item| property_name(item, &scenario)),
             goal: fields.get("goal").map(lua),
             console: fields.get("console").map_or(roles.is_empty(), Item::boolean),
-            edit: fields.get("edit").map(|item| item.list().into_iter().map(part).collect()),
+            edit,
             also: fields.list("also").into_iter().map(|item| self.values(item)).collect(),
             line: item.line(),
         }

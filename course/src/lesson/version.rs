@@ -3,6 +3,11 @@
 use super::Lesson;
 
 impl Lesson {
+    /// Whether `version`, from handed-in work, stands for this exercise.
+    pub fn has_version(&self, version: &str) -> bool {
+        version == self.exercise_version()
+    }
+
     /// Stands for all that a student is given and judged by. Prose and the solution do not count.
     pub fn exercise_version(&self) -> String {
         let (Some(exercise), Some(starter)) = (&self.exercise, self.starter()) else { return String::new() };

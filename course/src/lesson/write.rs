@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use redstep_checker::{Amount, Explore, Parameter, Scenario};
+use redstep_checker::{Amount, Parameter, Scenario};
 use redstep_protocol::{Problem, Text};
 use toml::de::DeValue;
 use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
@@ -13,6 +13,8 @@ use super::read::with_document;
 
 /// A lesson file whose only variant is `scenario`.
 pub fn lesson_file(title: &Text, scenario: &Scenario) -> String {
+    // Spelt out, so that a new field cannot be forgotten here.
+    let Scenario { setup, scripts, roles, properties, parameters, explore, budget, seed } = scenario;
     let mut file = String::new();
     let mut line = |key: &str, value: &str| {
         _ = if value.is_empty() {
@@ -23,33 +25,30 @@ pub fn lesson_file(title: &Text, scenario: &Scenario) -> String {
     };
     line("format", &FORMAT.to_string());
     line("title", &prose(title));
-    line("seed", &scenario.seed.to_string());
-    if let Some(budget) = scenario.budget {
+    line("seed", &seed.to_string());
+    if let Some(budget) = budget {
         line("budget", &budget.to_string());
     }
-    line("setup", &string(&scenario.setup));
-    if !scenario.parameters.is_empty() {
+    line("setup", &string(setup));
+    if !parameters.is_empty() {
         line("[params]", "");
     }
-    for Parameter { name, label, value, min, max } in &scenario.parameters {
+    for Parameter { name, label, value, min, max } in parameters {
         line(name, &format!("{{ value = {value}, min = {min}, max = {max}, label = {} }}", prose(label)));
     }
-    if !scenario.scripts.is_empty() {
+    if !scripts.is_empty() {
         line("[scripts]", "");
     }
-    for script in &scenario.scripts {
+    for script in scripts {
         line(&script.name, &string(&script.source));
     }
-    let Explore { crashes, pauses, horizon } = scenario.explore;
     line("[explore]", "");
-    line("crashes", &crashes.to_string());
-    line("pauses", &pauses.to_string());
-    if let Some(horizon) = horizon {
-        line("horizon", &horizon.to_toml_value());
+    for (name, value) in explore.written() {
+        line(name, &value);
     }
     line("[[variant]]", "");
     line("name", "\"main\"");
-    for role in &scenario.roles {
+    for role in roles {
         line("[[variant.client]]", "");
         line("name", &string(&role.name));
         match &role.count {
@@ -64,7 +63,7 @@ pub fn lesson_file(title: &Text, scenario: &Scenario) -> String {
         }
         line("program", &string(&role.program));
     }
-    for property in &scenario.properties {
+    for property in properties {
         line(if property.finally { "[[finally]]" } else { "[[always]]" }, "");
         line("name", &prose(&property.name));
         line("holds", &string(&property.source));

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use redstep::Bytes;
 use redstep::console::split_line;
-use redstep_checker::{Action, Amount, Parameter, Role, Scenario};
+use redstep_checker::{Action, Scenario};
 use redstep_protocol::limits::{CONSOLES, HISTORY_STEPS};
-use redstep_protocol::{Property, Script, Text, text};
+use redstep_protocol::{Text, text};
 
 use super::write::KINDS;
 use super::{SIGNATURE, Saved, check_version};
@@ -76,10 +76,7 @@ fn read_line(saved: &mut Saved, keyword: &str, words: &mut Words) -> Option<()> 
         "passed" => saved.passed = Some(std::mem::take(&mut saved.run.steps)),
         "fork" => saved.run.fork(words.number()?),
         "end" => (saved.position, saved.run.idle) = (words.number()?, words.number()?),
-        "seed" | "budget" | "explore" | "horizon" | "param" | "setup" | "script" | "client" | "daemon"
-        | "reads" | "always" | "finally" => {
-            read_scenario(&mut saved.tabs.last_mut()?.scenario, keyword, words)?
-        }
+        _ if read_scenario(saved, keyword, words).is_some() => {}
         _ if saved.run.steps.len() >= HISTORY_STEPS => return None,
         _ => {
             let entry = match keyword.strip_prefix('+') {
@@ -94,41 +91,11 @@ fn read_line(saved: &mut Saved, keyword: &str, words: &mut Words) -> Option<()> 
     Some(())
 }
 
-fn read_scenario(scenario: &mut Scenario, keyword: &str, words: &mut Words) -> Option<()> {
-    match keyword {
-        "seed" => scenario.seed = words.number()?,
-        "budget" => scenario.budget = Some(words.number()?),
-        "explore" => {
-            scenario.explore.crashes = words.number()?;
-            scenario.explore.pauses = words.number::<u32>()? != 0;
-        }
-        "horizon" => {
-            scenario.explore.horizon = Some(words.number().filter(|seconds: &f64| seconds.is_finite())?)
-        }
-        "param" => scenario.parameters.push(Parameter {
-            name: words.text()?,
-            value: words.number()?,
-            min: words.number()?,
-            max: words.number()?,
-            label: words.prose()?,
-        }),
-        "setup" => scenario.setup = words.text()?,
-        "script" => scenario.scripts.push(Script { name: words.text()?, source: words.text()? }),
-        "client" | "daemon" => {
-            let (name, count) = (words.text()?, words.text()?);
-            let count = match count.strip_prefix('$') {
-                Some(parameter) => Amount::Parameter(parameter.into()),
-                None => Amount::Fixed(count.parse().ok()?),
-            };
-            let daemon = keyword == "daemon";
-            scenario.roles.push(Role { name, program: words.text()?, count, daemon, input: Vec::new() });
-        }
-        "reads" => scenario.roles.last_mut()?.input.push(words.text()?),
-        _ => {
-            let finally = keyword == "finally";
-            scenario.properties.push(Property { name: words.prose()?, source: words.text()?, finally });
-        }
-    }
+/// Uses up `words` if they are a line of the latest tab's scenario.
+fn read_scenario(saved: &mut Saved, keyword: &str, words: &mut Words) -> Option<()> {
+    let texts: Option<Vec<_>> = words.0.as_slice().iter().map(|word| str::from_utf8(word).ok()).collect();
+    saved.tabs.last_mut()?.scenario.read_line(keyword, &texts?)?;
+    words.0 = Default::default();
     Some(())
 }
 

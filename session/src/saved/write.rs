@@ -2,7 +2,7 @@
 
 use redstep::Bytes;
 use redstep::console::{format_command, split_line};
-use redstep_checker::{Action, Amount, Explore, Parameter};
+use redstep_checker::Action;
 
 use super::{SIGNATURE, Saved, VERSION};
 use crate::history::Entry;
@@ -37,27 +37,8 @@ pub(super) fn head(saved: &Saved) -> Vec<String> {
 fn write_tab(lines: &mut Vec<String>, Tab { kind, name, title, scenario }: &Tab) {
     let kind = KINDS.iter().find(|(other, _)| other == kind).map_or("", |(_, word)| word);
     lines.push(line!("tab", kind, name, title.en, title.zh));
-    lines.push(line!("seed", scenario.seed));
-    lines.extend(scenario.budget.map(|budget| line!("budget", budget)));
-    let Explore { crashes, pauses, horizon } = scenario.explore;
-    lines.push(line!("explore", crashes, u8::from(pauses)));
-    lines.extend(horizon.map(|seconds| line!("horizon", seconds)));
-    for Parameter { name, label, value, min, max } in &scenario.parameters {
-        lines.push(line!("param", name, value, min, max, label.en, label.zh));
-    }
-    lines.push(line!("setup", scenario.setup));
-    lines.extend(scenario.scripts.iter().map(|script| line!("script", script.name, script.source)));
-    for role in &scenario.roles {
-        let count = match &role.count {
-            Amount::Fixed(count) => count.to_string(),
-            Amount::Parameter(name) => format!("${name}"),
-        };
-        lines.push(line!(if role.daemon { "daemon" } else { "client" }, role.name, count, role.program));
-        lines.extend(role.input.iter().map(|text| line!("reads", text)));
-    }
-    for property in &scenario.properties {
-        let when = if property.finally { "finally" } else { "always" };
-        lines.push(line!(when, property.name.en, property.name.zh, property.source));
+    for words in scenario.lines() {
+        lines.push(format_command(&words.into_iter().map(Bytes::from).collect::<Vec<_>>()));
     }
 }
 

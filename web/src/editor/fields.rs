@@ -29,22 +29,22 @@ pub(super) fn fields(draft: Draft, part: Part) -> Vec<AnyView> {
             field(
                 NUMBER,
                 t!("Crashes to explore", "查找竞态时最多崩溃"),
-                |model, _| Some(model.crashes.to_string()),
-                |model, _, input| model.crashes = input.value_as_number() as u32,
+                |model, _| Some(model.explore.crashes.to_string()),
+                |model, _, input| model.explore.crashes = input.value_as_number() as u32,
             ),
             field(
                 NUMBER,
                 t!("Horizon in seconds", "时间上限（秒）"),
-                |model, _| model.horizon.map(|seconds| describe(seconds.into())),
+                |model, _| model.explore.horizon.map(|seconds| describe(seconds.into())),
                 |model, _, input| {
-                    model.horizon = Some(input.value_as_number()).filter(|seconds| *seconds > 0.0)
+                    model.explore.horizon = Some(input.value_as_number()).filter(|seconds| *seconds > 0.0)
                 },
             ),
             field(
                 CHECKBOX,
                 t!("Clients may pause", "客户端可能暂停"),
-                |model, _| ticked(model.pauses),
-                |model, _, input| model.pauses = input.checked(),
+                |model, _| ticked(model.explore.pauses),
+                |model, _, input| model.explore.pauses = input.checked(),
             ),
         ],
         Part::Script(_) => vec![field(
