@@ -8,5 +8,5 @@ mod tests;
 
 pub use judge::Judge;
 pub use lesson::{
-    Exercise, GuidePage, Lesson, Move, Solution, Start, Values, Variant, lesson_file, without_solution,
+    Answer, Exercise, GuidePage, Lesson, Move, Start, Values, Variant, lesson_file, without_solution,
 };

@@ -68,7 +68,7 @@ impl Grade {
             Verdict::Broken => "failed",
             Verdict::Running | Verdict::Unknown => "undecided",
         };
-        let same_version = field("exercise").map(|theirs| theirs == lesson.exercise_version());
+        let same_version = field("exercise").map(|theirs| lesson.has_version(theirs));
         let Text { en, zh } = verdict.message;
         let detail = match same_version {
             Some(false) => text!(

@@ -1,10 +1,10 @@
 //! Tests what a lesson says against what the engine computes. Its messages are for authors, in English.
 
 use redstep::console::format_reply;
-use redstep_checker::{Action, Search, Verdict, World};
+use redstep_checker::{Search, Verdict, World};
 use redstep_protocol::{ExerciseKind, Mistake, Problem, Text, Verdict as Kind};
 
-use super::{Claim, Exercise, Expected, Lesson, Move, Start};
+use super::{Answer, Claim, Exercise, Expected, Lesson, Move, Start};
 use crate::Judge;
 
 type Checked<T = ()> = Result<T, String>;
@@ -23,7 +23,7 @@ impl Lesson {
             );
         }
         results.extend(self.claims.iter().map(|claim| (claim.expected.line, self.check_claim(claim))));
-        results.extend(self.exercise.iter().map(|exercise| (exercise.line, self.check_exercise(exercise))));
+        results.extend(self.exercise.iter().flat_map(|exercise| self.check_exercise(exercise)));
         let problem = |(line, result): (u32, Checked)| {
             Some(Problem { message: Text::same(&result.err()?), line, column: 1 })
         };
@@ -48,30 +48,47 @@ impl Lesson {
         })
     }
 
-    fn check_exercise(&self, exercise: &Exercise) -> Checked {
-        let (Some(starter), solved) = (self.starter(), self.solved()) else { return Ok(()) };
-        let judge = |scenario, actions: &[Action]| {
-            let mut judge = Judge::new(self, scenario, actions);
-            finish(|work| judge.run(work))
+    /// Each result comes with its line.
+    fn check_exercise(&self, exercise: &Exercise) -> Vec<(u32, Checked)> {
+        let starter = Answer::default();
+        let mut answers = vec![(&starter, exercise.line, Kind::Broken, "The exercise's starter should fail")];
+        let solution = exercise.solution.iter();
+        answers.extend(
+            solution.map(|answer| (answer, exercise.line, Kind::Safe, "The exercise's solution should pass")),
+        );
+        answers.extend(
+            exercise
+                .wrong
+                .iter()
+                .map(|answer| (answer, answer.line, Kind::Broken, "This wrong answer should fail")),
+        );
+        answers.extend(
+            exercise
+                .right
+                .iter()
+                .map(|answer| (answer, answer.line, Kind::Safe, "This right answer should pass")),
+        );
+        let check = |(answer, line, kind, complaint)| {
+            let result = self.judge(exercise, answer).and_then(|verdict| {
+                require(verdict.kind == kind, || format!("{complaint}: {}", verdict.message.en))
+            });
+            (line, result)
         };
-        let verdict = judge(&starter, &[]);
-        require(verdict.kind == Kind::Broken, || {
-            format!("The exercise's starter should fail: {}", verdict.message.en)
-        })?;
-        let (Some(solution), Some(solved)) = (&exercise.solution, solved) else { return Ok(()) };
+        answers.into_iter().map(check).collect()
+    }
+
+    fn judge(&self, exercise: &Exercise, answer: &Answer) -> Checked<Verdict> {
+        let scenario = answer.put_into(exercise.starter());
         let mut actions = Vec::new();
         if exercise.kind == ExerciseKind::Break {
-            let mut world = World::interactive(&starter).map_err(first_mistake)?;
-            for written in &solution.moves {
-                written
-                    .perform(&mut world, &mut |action, _| actions.push(action.clone()))
-                    .map_err(|refusal| refusal.en)?;
+            let mut world = World::interactive(&scenario).map_err(first_mistake)?;
+            for written in &answer.moves {
+                let made = written.perform(&mut world, &mut |action, _| actions.push(action.clone()));
+                made.map_err(|refusal| refusal.en)?;
             }
         }
-        let verdict = judge(&solved, &actions);
-        require(verdict.kind == Kind::Safe, || {
-            format!("The exercise's solution should pass: {}", verdict.message.en)
-        })
+        let mut judge = Judge::new(self, &scenario, &actions);
+        Ok(finish(|work| judge.run(work)))
     }
 }
 

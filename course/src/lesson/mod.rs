@@ -1,16 +1,20 @@
 //! Lesson files. `docs/writing-lessons.md` describes the format.
 
 mod claims;
+mod exercise;
 mod fields;
 mod moves;
 mod read;
 mod read_course;
+mod read_exercise;
 mod version;
 mod write;
 
 use redstep_checker::{Amount, Scenario};
-use redstep_protocol::{self as protocol, Drawing, ExerciseKind, Outline, Page, Property, Script, Text};
+use redstep_protocol::{self as protocol, Drawing, Outline, Page, Script, Text};
 
+pub(crate) use exercise::Case;
+pub use exercise::{Answer, Exercise};
 pub use moves::Move;
 pub use write::{lesson_file, without_solution};
 
@@ -62,38 +66,6 @@ pub struct GuidePage {
     expected: Expected,
 }
 
-#[derive(Clone, Debug)]
-pub struct Exercise {
-    pub kind: ExerciseKind,
-    pub task: Text,
-    pub hints: Vec<Text>,
-    pub start: Start,
-    pub solution: Option<Solution>,
-    /// Checked after the variant's own.
-    pub(crate) properties: Vec<Property>,
-    /// The English name of the property to break.
-    pub(crate) property: Option<String>,
-    /// Lua that must come to hold, in place of a broken property.
-    pub(crate) goal: Option<String>,
-    /// Whether a schedule may use the consoles.
-    pub(crate) console: bool,
-    /// The clients, and scripts as `scripts.NAME`, that a fix may change; `None` for all.
-    pub(crate) edit: Option<Vec<String>>,
-    /// The variant's scripts that `edit` leaves out.
-    fixed_scripts: Vec<String>,
-    /// More parameter values under which a fix must be proved.
-    pub(crate) also: Vec<Values>,
-    line: u32,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Solution {
-    pub moves: Vec<Move>,
-    /// Programs by their client's name.
-    programs: Vec<Script>,
-    scripts: Vec<Script>,
-}
-
 /// What the author says that some moves lead to.
 #[derive(Clone, Debug, Default)]
 struct Expected {
@@ -119,19 +91,6 @@ struct DrawingHint {
     queue: Option<Amount>,
 }
 
-impl Exercise {
-    /// Whether a fix may change the program of this client.
-    pub fn may_edit_client(&self, name: &str) -> bool {
-        self.kind == ExerciseKind::Fix
-            && self.edit.as_ref().is_none_or(|parts| parts.iter().any(|part| part == name))
-    }
-
-    /// Whether a fix may change or add this script.
-    pub fn may_edit_script(&self, name: &str) -> bool {
-        self.kind == ExerciseKind::Fix && !self.fixed_scripts.iter().any(|fixed| fixed == name)
-    }
-}
-
 impl Lesson {
     /// The scenario that a run from `start` plays.
     pub fn scenario(&self, start: &Start) -> Scenario {
@@ -144,27 +103,6 @@ impl Lesson {
         let run = &pages[pages.iter().rposition(|page| page.start.is_some()).unwrap_or(0)..];
         let start = run.first().and_then(|page| page.start.clone()).unwrap_or_default();
         (start, run.iter().flat_map(|page| page.moves.iter().cloned()).collect())
-    }
-
-    /// What the learner is given: the exercise's variant, with the exercise's own properties added.
-    pub fn starter(&self) -> Option<Scenario> {
-        let exercise = self.exercise.as_ref()?;
-        let mut scenario = self.scenario(&exercise.start);
-        scenario.properties.extend(exercise.properties.iter().cloned());
-        Some(scenario)
-    }
-
-    /// The starter with the solution's code in it.
-    pub fn solved(&self) -> Option<Scenario> {
-        let solution = self.exercise.as_ref()?.solution.as_ref()?;
-        let mut scenario = self.starter()?;
-        for role in &mut scenario.roles {
-            if let Some(program) = solution.programs.iter().find(|program| program.name == role.name) {
-                role.program.clone_from(&program.source);
-            }
-        }
-        put_scripts(&mut scenario.scripts, solution.scripts.iter().cloned());
-        Some(scenario)
     }
 
     /// How the lesson would have `key` drawn, given the parameters of `scenario`.

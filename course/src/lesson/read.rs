@@ -132,8 +132,8 @@ fn parameter(item: Item) -> Parameter {
     }
 }
 
-/// Reads the keys that the file and a variant both have.
-fn extend(scenario: &mut Scenario, fields: &Fields) {
+/// Reads the keys that the file, a variant and a case all have.
+pub(super) fn extend(scenario: &mut Scenario, fields: &Fields) {
     put_scripts(&mut scenario.scripts, scripts(fields, "scripts"));
     scenario.properties.extend(properties(fields));
     if let Some(item) = fields.get("explore") {
@@ -191,7 +191,7 @@ fn variant(item: Item, shared: &Scenario, earlier: &[Variant]) -> Variant {
     let mut scenario = shared.clone();
     extend(&mut scenario, &fields);
     for client in fields.list("client") {
-        scenario.roles.push(role(&client.fields("name program count daemon input"), &scenario));
+        scenario.roles.push(role(client, &scenario));
     }
     if let Some(problem) = scenario.crowd_problem() {
         item.report(problem.message);
@@ -200,7 +200,8 @@ fn variant(item: Item, shared: &Scenario, earlier: &[Variant]) -> Variant {
     Variant { title: fields.get("title").map_or_else(named, Item::prose), name, scenario }
 }
 
-fn role(fields: &Fields, scenario: &Scenario) -> Role {
+pub(super) fn role(item: Item, scenario: &Scenario) -> Role {
+    let fields = &item.fields("name program count daemon input");
     Role {
         name: unique_name(fields, &mut scenario.roles.iter().map(|role| &role.name)),
         program: fields.need("program").map(lua).unwrap_or_default(),

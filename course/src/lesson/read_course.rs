@@ -1,13 +1,11 @@
-//! Reads what a lesson builds on its variants: the guide, the exercise, claims and drawing hints.
+//! Reads what a lesson builds on its variants: the guide, claims and drawing hints.
 
 use redstep_checker::{Amount, Scenario};
-use redstep_protocol::{ExerciseKind, Page, Question, Text};
+use redstep_protocol::{Page, Question, Text};
 
 use super::fields::{Fields, Item};
-use super::read::{amount, find_parameter, lua, properties, scripts};
-use super::{Claim, DrawingHint, Exercise, Expected, GuidePage, Lesson, Move, Solution, Start, Values};
-
-const EXERCISE_KEYS: &str = "kind task variant params hints always finally solution";
+use super::read::{amount, find_parameter, lua};
+use super::{Claim, DrawingHint, Expected, GuidePage, Lesson, Move, Start, Values};
 
 impl Lesson {
     pub(super) fn read_course(&mut self, file: &Fields) {
@@ -33,12 +31,12 @@ impl Lesson {
                 expected: expected(&page, &scenario),
             });
         }
-        self.exercise = file.get("exercise").map(|item| self.exercise(item));
+        self.exercise = file.get("exercise").map(|item| self.read_exercise(item));
         self.claims = file.list("claim").into_iter().map(|item| self.claim(item)).collect();
         self.drawings = file.list("draw").into_iter().map(|item| self.drawing_hint(item)).collect();
     }
 
-    fn start(&self, fields: &Fields, default_variant: usize) -> Start {
+    pub(super) fn start(&self, fields: &Fields, default_variant: usize) -> Start {
         let names: Vec<_> = self.variants.iter().map(|variant| variant.name.as_str()).collect();
         let named = fields
             .get("variant")
@@ -47,66 +45,12 @@ impl Lesson {
         Start { variant: named.unwrap_or(default_variant), values }
     }
 
-    fn values(&self, table: Item) -> Values {
+    pub(super) fn values(&self, table: Item) -> Values {
         let value = |item: Item| {
             let parameter = find_parameter(item, item.key, &self.variants[0].scenario)?;
             Some((parameter.name.clone(), item.integer(parameter.min..=parameter.max)))
         };
         table.entries().into_iter().filter_map(value).collect()
-    }
-
-    fn exercise(&self, item: Item) -> Exercise {
-        let kind = item.entries().into_iter().find(|entry| entry.key == "kind");
-        let (kind, keys, solution_keys) = match kind.map(|kind| kind.choice("break fix")) {
-            Some(0) => (ExerciseKind::Break, "property goal console", "do"),
-            _ => (ExerciseKind::Fix, "edit also", "programs scripts"),
-        };
-        let fields = item.fields(&format!("{EXERCISE_KEYS} {keys}"));
-        fields.need("kind");
-        let start = self.start(&fields, 0);
-        let properties = properties(&fields);
-        let mut scenario = self.scenario(&start);
-        scenario.properties.extend(properties.iter().cloned());
-
-        let roles: Vec<_> = scenario.roles.iter().map(|role| role.name.as_str()).collect();
-        let script_names: Vec<_> =
-            scenario.scripts.iter().map(|script| format!("scripts.{}", script.name)).collect();
-        let parts: Vec<_> = roles.iter().copied().chain(script_names.iter().map(String::as_str)).collect();
-        let part = |item: Item| {
-            item.look_up(&item.name(), &parts, &Text::new("client or script", "客户端或脚本"));
-            item.name()
-        };
-        let solution = fields.get("solution").map(|item| {
-            let solution = item.fields(solution_keys);
-            for program in solution.entries("programs") {
-                program.look_up(program.key, &roles, &Text::new("client", "客户端"));
-            }
-            let (programs, scripts) = (scripts(&solution, "programs"), scripts(&solution, "scripts"));
-            Solution { moves: moves(&solution, &scenario), programs, scripts }
-        });
-        let edit: Option<Vec<_>> = fields.get("edit").map(|item| item.list().into_iter().map(part).collect());
-        let is_fixed =
-            |name: &String| edit.as_ref().is_some_and(|parts| !parts.contains(&format!("scripts.{name}")));
-        Exercise {
-            kind,
-            fixed_scripts: scenario
-                .scripts
-                .iter()
-                .map(|script| script.name.clone())
-                .filter(is_fixed)
-                .collect(),
-            task: fields.needed_prose("task"),
-            hints: fields.list("hints").into_iter().map(Item::prose).collect(),
-            start,
-            solution,
-            properties,
-            property: fields.get("property").map(|item| property_name(item, &scenario)),
-            goal: fields.get("goal").map(lua),
-            console: fields.get("console").map_or(roles.is_empty(), Item::boolean),
-            edit,
-            also: fields.list("also").into_iter().map(|item| self.values(item)).collect(),
-            line: item.line(),
-        }
     }
 
     fn claim(&self, item: Item) -> Claim {
@@ -149,7 +93,7 @@ fn question(item: Item) -> Question {
     }
 }
 
-fn moves(fields: &Fields, scenario: &Scenario) -> Vec<Move> {
+pub(super) fn moves(fields: &Fields, scenario: &Scenario) -> Vec<Move> {
     let read = |item: Item| {
         let parsed = Move::parse(&item.string(), scenario).map_err(|message| item.report(message)).ok()?;
         if let Some(name) = parsed.client() {
@@ -172,7 +116,7 @@ fn expected(fields: &Fields, scenario: &Scenario) -> Expected {
     }
 }
 
-fn property_name(item: Item, scenario: &Scenario) -> String {
+pub(super) fn property_name(item: Item, scenario: &Scenario) -> String {
     let names: Vec<_> = scenario.properties.iter().map(|property| property.name.en.as_str()).collect();
     item.look_up(&item.name(), &names, &Text::new("property", "性质"));
     item.name()

@@ -71,7 +71,8 @@ pub fn lesson_file(title: &Text, scenario: &Scenario) -> String {
     file
 }
 
-/// The same lesson without its exercise's solution, and without comments, which might give it away.
+/// The same lesson without its exercise's answers, and without the claims and comments that might give
+/// them away.
 pub fn without_solution(text: &str) -> Result<String, Vec<Problem>> {
     with_document(text, |root| {
         let mut file = String::new();
@@ -87,7 +88,9 @@ fn write_table(file: &mut String, path: &str, table: Item) {
         value => value.is_table() && path != "params.",
     };
     let mut entries = table.entries();
-    entries.retain(|entry| !(path == "exercise." && entry.key == "solution"));
+    entries.retain(|entry| {
+        !matches!((path, entry.key), ("exercise.", "solution" | "wrong" | "right") | ("", "claim"))
+    });
     for entry in entries.iter().filter(|entry| !is_section(entry)) {
         _ = writeln!(file, "{} = {}", entry.key.to_toml_key(), inline(*entry));
     }

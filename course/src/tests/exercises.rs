@@ -61,7 +61,7 @@ holds = 'return count("sale") == params.stock'
 programs.Buyer = 'if client:decr("stock") >= 0 then record("sale") else client:incr("stock") end'
 "#;
 
-fn judge(lesson: &Lesson, edited: &Scenario, actions: &[Action]) -> Verdict {
+pub(super) fn judge(lesson: &Lesson, edited: &Scenario, actions: &[Action]) -> Verdict {
     let mut judge = Judge::new(lesson, edited, actions);
     std::iter::repeat_with(|| judge.run(50)).flatten().next().unwrap()
 }
@@ -73,7 +73,7 @@ fn a_fix_passes_only_if_it_is_safe_and_does_the_work() {
     let attempts = [
         ("", "“Everything sells” is broken"),
         ("record('sale')", "“No overselling” is broken"),
-        ("if index == 1 then record('sale') end", "That is with stock = 2, buyers = 3"),
+        ("if index == 1 then record('sale') end", "That is with stock = 2, Buyers = 3"),
         ("sleep(100)", "had not ended"),
         ("if index == 1 then record('sale') end client:blpop('q', 0)", "stuck"),
         ("if then", "The code cannot run. Line 1"),

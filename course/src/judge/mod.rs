@@ -1,14 +1,16 @@
 //! Judges work on an exercise. Only actions and editable code come from the learner.
 
+mod proof;
+
 use std::collections::VecDeque;
 
 use redstep_checker::limits::SEARCH_WORK;
-use redstep_checker::{Action, Scenario, Search, Verdict, World};
+use redstep_checker::{Action, Scenario, Verdict, World};
 use redstep_lua::work_done;
 use redstep_protocol::{ExerciseKind, Mistake, Text, Verdict as Kind, text};
 
-use crate::Lesson;
-use crate::lesson::{Exercise, Values, put_scripts};
+use crate::{Exercise, Lesson};
+use proof::Proof;
 
 /// A replayed action counts as one unit of work, and so do this many Lua instructions.
 const INSTRUCTIONS_PER_WORK: u64 = 2_000;
@@ -33,15 +35,6 @@ struct Replay {
     work: u64,
 }
 
-struct Proof {
-    scenario: Scenario,
-    search: Search,
-    /// The values that `search` has beyond the exercise's own, and those still to come, last first.
-    values: Values,
-    remaining: Vec<Values>,
-    earlier_states: u32,
-}
-
 impl Judge {
     /// `edited` has the learner's code, for a fix; `actions` are their schedule, for a break.
     pub fn new(lesson: &Lesson, edited: &Scenario, actions: &[Action]) -> Self {
@@ -52,7 +45,7 @@ impl Judge {
     }
 
     fn task(lesson: &Lesson, edited: &Scenario, actions: &[Action]) -> Result<Task, Text> {
-        let (Some(exercise), Some(mut scenario)) = (&lesson.exercise, lesson.starter()) else {
+        let (Some(exercise), Some(scenario)) = (&lesson.exercise, lesson.starter()) else {
             return Err(Text::new("This lesson has no exercise.", "这一课没有练习。"));
         };
         if exercise.kind == ExerciseKind::Break {
@@ -61,28 +54,7 @@ impl Judge {
             let actions = actions.iter().cloned().collect();
             return Ok(Task::Break(Box::new(Replay { exercise: exercise.clone(), world, actions, work: 0 })));
         }
-        let is_editable = |part: &String| exercise.edit.as_ref().is_none_or(|parts| parts.contains(part));
-        for role in scenario.roles.iter_mut().filter(|role| is_editable(&role.name)) {
-            if let Some(theirs) = edited.roles.iter().find(|theirs| theirs.name == role.name) {
-                role.program.clone_from(&theirs.program);
-            }
-        }
-        let is_new = |name: &String| scenario.scripts.iter().all(|script| script.name != *name);
-        let scripts = edited
-            .scripts
-            .iter()
-            .filter(|script| is_new(&script.name) || is_editable(&format!("scripts.{}", script.name)));
-        let scripts: Vec<_> = scripts.cloned().collect();
-        put_scripts(&mut scenario.scripts, scripts);
-        let search = Search::new(&scenario).map_err(explain)?;
-        let remaining = exercise.also.iter().rev().cloned().collect();
-        Ok(Task::Fix(Box::new(Proof {
-            scenario,
-            search,
-            values: Values::new(),
-            remaining,
-            earlier_states: 0,
-        })))
+        Ok(Task::Fix(Box::new(Proof::new(exercise, edited)?)))
     }
 
     /// Adds an action to the schedule of a break exercise.
@@ -94,9 +66,16 @@ impl Judge {
 
     pub fn states(&self) -> u32 {
         match &self.task {
-            Task::Fix(proof) => proof.earlier_states + proof.search.states(),
+            Task::Fix(proof) => proof.states(),
             _ => 0,
         }
+    }
+
+    /// The scenario in which a fix was last searched, which a counterexample belongs to, and its name
+    /// unless it is the starter.
+    pub fn latest_case(&self) -> Option<(Option<&Text>, &Scenario)> {
+        let Task::Fix(proof) = &self.task else { return None };
+        Some((proof.case.name.as_ref(), &proof.case.scenario))
     }
 
     /// Judges on for about `work` steps, and gives the verdict once there is one.
@@ -119,7 +98,7 @@ impl Judge {
     pub fn stop(&mut self) -> Verdict {
         match (&self.verdict, &mut self.task) {
             (Some(verdict), _) => verdict.clone(),
-            (None, Task::Fix(proof)) => proof.search.stop(),
+            (None, Task::Fix(proof)) => proof.stop(),
             (None, _) => too_long(),
         }
     }
@@ -199,49 +178,6 @@ impl Replay {
             }
             None => Text::new("Nothing has broken yet.", "还没有任何性质被破坏。"),
         }
-    }
-}
-
-impl Proof {
-    fn run(&mut self, work: u32) -> Option<Verdict> {
-        let mut verdict = self.search.run(work)?;
-        if verdict.kind == Kind::Safe && self.search.missed_endings() {
-            verdict = failed(Text::new(
-                "Some runs had not ended when the clock reached the horizon. The clients must finish their work.",
-                "时钟到达时间上限时，有些运行还没有结束。客户端必须完成它们的工作。",
-            ));
-        }
-        if verdict.kind == Kind::Safe {
-            let Some(values) = self.remaining.pop() else {
-                let states = self.earlier_states + verdict.states;
-                let message = text!(
-                    "Proved: every schedule is safe ({states} states).",
-                    "已证明：所有执行顺序都是安全的（{states} 个状态）。"
-                );
-                return Some(Verdict::new(Kind::Safe, states, message));
-            };
-            self.earlier_states += verdict.states;
-            self.values = values;
-            verdict = match Search::new(&self.scenario.clone().with_values(&self.values)) {
-                Ok(search) => {
-                    self.search = search;
-                    return None;
-                }
-                Err(mistakes) => failed(explain(mistakes)),
-            };
-        }
-        if !self.values.is_empty() {
-            let values: Vec<_> =
-                self.values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-            let values = values.join(", ");
-            verdict.add(&text!(
-                "That is with {values}; set those to see it.",
-                "这是在 {values} 时的结果；设置这些参数即可看到。"
-            ));
-            // It belongs to a scenario that the learner does not have open.
-            verdict.schedule = None;
-        }
-        Some(verdict)
     }
 }
 

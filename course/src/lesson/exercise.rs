@@ -1,0 +1,184 @@
+//! An exercise: what the learner is given, what they may change, and the cases that judge a fix.
+
+use redstep_checker::{Amount, Scenario};
+use redstep_protocol::{ExerciseKind, Script, Text};
+
+use super::{Lesson, Move, Start, Values, put_scripts};
+
+/// How far `renumber` moves each client's `index`.
+const RENUMBERED_BY: u32 = 100;
+
+#[derive(Clone, Debug)]
+pub struct Exercise {
+    pub kind: ExerciseKind,
+    pub task: Text,
+    pub hints: Vec<Text>,
+    pub start: Start,
+    pub solution: Option<Answer>,
+    /// Answers that the judge must refuse, and answers that it must pass.
+    pub(super) wrong: Vec<Answer>,
+    pub(super) right: Vec<Answer>,
+    /// The variant, with the exercise's own properties and `explore`.
+    pub(super) scenario: Scenario,
+    /// Scripts that the guide has shown in other variants.
+    pub(super) shown_scripts: Vec<Script>,
+    /// The English name of the property to break.
+    pub(crate) property: Option<String>,
+    /// Lua that must come to hold, in place of a broken property.
+    pub(crate) goal: Option<String>,
+    /// Whether a schedule may use the consoles.
+    pub(crate) console: bool,
+    /// The clients, and scripts as `scripts.NAME`, that a fix may change; `None` for all.
+    pub(super) edit: Option<Vec<String>>,
+    /// More parameter values under which a fix must be proved.
+    pub(super) also: Vec<Values>,
+    pub(super) cases: Vec<Case>,
+    pub(super) line: u32,
+}
+
+/// Code for a fix, or moves for a break.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    pub moves: Vec<Move>,
+    /// Programs by their client's name.
+    pub(super) programs: Vec<Script>,
+    pub(super) scripts: Vec<Script>,
+    pub(super) line: u32,
+}
+
+/// A scenario in which a fix must be safe.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Case {
+    /// Reads after "with". `None` for the starter itself.
+    pub name: Option<Text>,
+    pub scenario: Scenario,
+    /// Whether the learner's clients get another `index` and `name`.
+    pub renumber: bool,
+    /// The case passes once this many states have shown no failure. It is for cases that have no end.
+    pub enough_states: Option<u32>,
+}
+
+impl Exercise {
+    /// Whether a fix may change the program of this client.
+    pub fn may_edit_client(&self, name: &str) -> bool {
+        self.kind == ExerciseKind::Fix
+            && self.scenario.roles.iter().any(|role| role.name == name)
+            && self.lists(name)
+    }
+
+    /// Whether a fix may change or add this script.
+    pub fn may_edit_script(&self, name: &str) -> bool {
+        let is_given = self.scenario.scripts.iter().any(|script| script.name == name);
+        self.kind == ExerciseKind::Fix && (!is_given || self.lists(&format!("scripts.{name}")))
+    }
+
+    fn lists(&self, part: &str) -> bool {
+        self.edit.as_ref().is_none_or(|parts| parts.iter().any(|listed| listed == part))
+    }
+
+    pub(super) fn starter(&self) -> Scenario {
+        self.with_shown_scripts(self.scenario.clone())
+    }
+
+    fn with_shown_scripts(&self, mut scenario: Scenario) -> Scenario {
+        let is_missing = |shown: &&Script| scenario.scripts.iter().all(|script| script.name != shown.name);
+        let missing: Vec<_> = self.shown_scripts.iter().filter(is_missing).cloned().collect();
+        scenario.scripts.extend(missing);
+        scenario
+    }
+
+    /// The starter, each of `also`, and then the cases, all with the starter's code.
+    pub(crate) fn cases(&self) -> Vec<Case> {
+        let with_values = |values: &Values| Case {
+            name: describe_values(&self.scenario, values),
+            scenario: self.scenario.clone().with_values(values),
+            ..Case::default()
+        };
+        let cases = [Values::new()]
+            .iter()
+            .chain(&self.also)
+            .map(with_values)
+            .chain(self.cases.clone())
+            .collect::<Vec<_>>();
+        cases
+            .into_iter()
+            .map(|case| Case { scenario: self.with_shown_scripts(case.scenario), ..case })
+            .collect()
+    }
+
+    /// Puts into `case` as much of the learner's code as they may edit.
+    pub(crate) fn put_code(&self, case: &mut Case, edited: &Scenario) {
+        for role in case.scenario.roles.iter_mut().filter(|role| self.may_edit_client(&role.name)) {
+            if let Some(theirs) = edited.roles.iter().find(|theirs| theirs.name == role.name) {
+                role.program =
+                    if case.renumber { renumbered(&theirs.program) } else { theirs.program.clone() };
+            }
+        }
+        let scripts = edited.scripts.iter().filter(|script| self.may_edit_script(&script.name));
+        put_scripts(&mut case.scenario.scripts, scripts.cloned());
+    }
+}
+
+/// Such as "Stock = 2, Buyers = 3", under the labels that the page shows.
+fn describe_values(scenario: &Scenario, values: &Values) -> Option<Text> {
+    let (mut en, mut zh) = (Vec::new(), Vec::new());
+    for (name, value) in values {
+        let label = &scenario.parameters.iter().find(|parameter| parameter.name == *name)?.label;
+        en.push(format!("{} = {value}", label.en));
+        zh.push(format!("{} = {value}", label.zh));
+    }
+    (!values.is_empty()).then(|| Text::new(en.join(", "), zh.join("，")))
+}
+
+/// Adds no line, so errors keep their numbers. A program that uses neither name is left alone, since
+/// reading either makes its clients distinct and the search far longer.
+fn renumbered(program: &str) -> String {
+    let mentions = |name| {
+        program.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name)
+    };
+    let index = if mentions("index") { format!("index = index + {RENUMBERED_BY}; ") } else { String::new() };
+    let name = if mentions("name") { "name = name:reverse(); " } else { "" };
+    format!("{index}{name}{program}")
+}
+
+/// Gives the setup, the counts and the properties other values than the programs read in `params`.
+pub(super) fn hide_values(scenario: &mut Scenario, hidden: &Values) {
+    let real = scenario.clone().with_values(hidden);
+    scenario.setup = real.setup_lines();
+    for role in &mut scenario.roles {
+        role.count = Amount::Fixed(real.amount(&role.count));
+    }
+    let fields = real
+        .parameters
+        .iter()
+        .map(|parameter| format!("[ [==[{}]==] ] = {}", parameter.name, parameter.value));
+    let params = format!("local params = {{ {} }}; ", fields.collect::<Vec<_>>().join(", "));
+    for property in &mut scenario.properties {
+        property.source.insert_str(0, &params);
+    }
+}
+
+impl Lesson {
+    /// What the learner is given: the exercise's variant, with the exercise's own properties added.
+    pub fn starter(&self) -> Option<Scenario> {
+        Some(self.exercise.as_ref()?.starter())
+    }
+
+    /// The starter with the solution's code in it.
+    pub fn solved(&self) -> Option<Scenario> {
+        let exercise = self.exercise.as_ref()?;
+        Some(exercise.solution.as_ref()?.put_into(exercise.starter()))
+    }
+}
+
+impl Answer {
+    pub(super) fn put_into(&self, mut scenario: Scenario) -> Scenario {
+        for role in &mut scenario.roles {
+            if let Some(program) = self.programs.iter().find(|program| program.name == role.name) {
+                role.program.clone_from(&program.source);
+            }
+        }
+        put_scripts(&mut scenario.scripts, self.scripts.iter().cloned());
+        scenario
+    }
+}
