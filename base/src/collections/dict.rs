@@ -42,11 +42,19 @@ impl<V: Clone> Dict<V> {
 
     /// Gives the value that was there.
     pub fn insert(&mut self, key: &Bytes, value: V) -> Option<V> {
+        self.insert_with(key, |_| value)
+    }
+
+    /// Like `insert`, with a value that is made from the one that was there.
+    pub fn insert_with(&mut self, key: &Bytes, value: impl FnOnce(Option<&V>) -> V) -> Option<V> {
         let hash = hash(key);
         match self.0.search(against(hash, key)) {
-            Ok(at) => self.0.get_mut(at).map(|slot| std::mem::replace(&mut slot.value, value)),
+            Ok(at) => self.0.get_mut(at).map(|slot| {
+                let value = value(Some(&slot.value));
+                std::mem::replace(&mut slot.value, value)
+            }),
             Err(at) => {
-                self.0.insert(at, Slot { hash, key: key.clone(), value });
+                self.0.insert(at, Slot { hash, key: key.clone(), value: value(None) });
                 None
             }
         }

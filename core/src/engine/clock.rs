@@ -76,7 +76,7 @@ impl Engine {
     }
 
     /// The soonest expiry time, and the database that has it.
-    fn next_expiry(&self) -> Option<(u64, usize)> {
+    pub(super) fn next_expiry(&self) -> Option<(u64, usize)> {
         let firsts = self.databases.iter().map(|database| database.expiries().first());
         firsts.enumerate().filter_map(|(db, first)| Some((first?.0.0, db))).min()
     }

@@ -98,7 +98,8 @@ impl Context<'_> {
 
     /// Replaces whatever the key held, and gives that. Call `changed` afterwards.
     pub fn insert(&mut self, key: &Bytes, value: Value, expires_at: Option<u64>) -> Option<Entry> {
-        let old = self.database_mut().insert(key, value, expires_at);
+        let usage = self.engine.first_use();
+        let old = self.database_mut().insert(key, value, expires_at, usage);
         if old.is_none() {
             self.notify(Class::New, "new", key);
         }
@@ -140,6 +141,7 @@ impl Context<'_> {
     /// count, and removes the key if its collection is now empty.
     pub fn changed(&mut self, class: Class, event: &str, key: &Bytes, changes: usize) {
         let spent = self.database_mut().measure(key).is_some_and(|value| value.stored().is_spent());
+        self.engine.note_write(self.db, key);
         self.engine.key_changed(self.db, key);
         self.engine.stats.changes += changes as u64;
         self.notify(class, event, key);

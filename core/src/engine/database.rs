@@ -1,6 +1,7 @@
 //! One numbered database: its keys, their expiries and their total size.
 
 use super::collections::{Dict, SortedMap};
+use super::eviction::Usage;
 use super::values::Value;
 use crate::Bytes;
 
@@ -22,6 +23,7 @@ pub struct Entry {
     pub expires_at: Option<u64>,
     /// What this key adds to the database's total.
     pub bytes: u64,
+    pub usage: Usage,
 }
 
 impl Database {
@@ -47,10 +49,18 @@ impl Database {
         self.entries.get_mut(key).map(|entry| &mut entry.value)
     }
 
-    /// Gives the entry that was there.
-    pub fn insert(&mut self, key: &Bytes, value: Value, expires_at: Option<u64>) -> Option<Entry> {
+    /// Gives the entry that was there. `usage` is for a new key; an old one keeps its own.
+    pub fn insert(
+        &mut self,
+        key: &Bytes,
+        value: Value,
+        expires_at: Option<u64>,
+        usage: Usage,
+    ) -> Option<Entry> {
         let bytes = size(key, &value);
-        let old = self.entries.insert(key, Entry { value, expires_at, bytes });
+        let entry = Entry { value, expires_at, bytes, usage };
+        let old =
+            self.entries.insert_with(key, |old| Entry { usage: old.map_or(usage, |old| old.usage), ..entry });
         self.bytes = self.bytes + bytes - old.as_ref().map_or(0, |old| old.bytes);
         self.move_expiry(key, old.as_ref().and_then(|old| old.expires_at), expires_at);
         old
@@ -67,6 +77,12 @@ impl Database {
         if let Some(entry) = self.entries.get_mut(key) {
             let old = std::mem::replace(&mut entry.expires_at, expires_at);
             self.move_expiry(key, old, expires_at);
+        }
+    }
+
+    pub fn set_usage(&mut self, key: &[u8], usage: Usage) {
+        if let Some(entry) = self.entries.get_mut(key) {
+            entry.usage = usage;
         }
     }
 

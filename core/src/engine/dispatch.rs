@@ -57,6 +57,7 @@ impl Engine {
     }
 
     fn process(&mut self, id: ClientId, argv: &[Bytes]) {
+        self.make_room();
         let position = self.events.len();
         let resolved = table::resolve(argv);
         let command = match resolved {
@@ -163,6 +164,7 @@ impl Context<'_> {
     pub(super) fn run(&mut self) -> Reply {
         let (command, argv) = (self.command, self.argv);
         self.engine.reveals.insert(super::reveals::Reveals::of(command, argv));
+        self.touch_keys();
         let room = if command.is(flag::DENYOOM) { self.engine.check_room_for(argv) } else { Ok(()) };
         let mut reply = room
             .and_then(|()| (command.handler)(self, Args(&argv[command.name_words()..])))

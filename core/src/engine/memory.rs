@@ -6,7 +6,7 @@ use super::error::{CommandError, Result};
 use crate::Bytes;
 
 /// About what an empty redis-server reports, so that a tiny `maxmemory` refuses writes as it does there.
-const EMPTY_SERVER_BYTES: u64 = 1_000_000;
+pub(super) const EMPTY_SERVER_BYTES: u64 = 1_000_000;
 /// The most that one argument adds to a collection beyond its own bytes.
 const ARGUMENT_OVERHEAD: u64 = 96;
 

@@ -12,6 +12,7 @@ pub(crate) mod context;
 pub(crate) mod database;
 pub(crate) mod dispatch;
 pub(crate) mod error;
+pub(crate) mod eviction;
 #[cfg(feature = "simulation")]
 pub mod inspect;
 pub(crate) mod journal;
@@ -67,6 +68,7 @@ pub struct Engine {
     /// Clients with commands in their backlog that nothing of their own holds up, in turn.
     pub(crate) runnable: VecDeque<ClientId>,
     pub(crate) config: config::Config,
+    eviction: eviction::Eviction,
     pub(crate) stats: stats::Stats,
     pub(crate) reveals: reveals::Reveals,
     journal: Option<Vec<journal::Observation>>,
@@ -110,6 +112,7 @@ impl Engine {
             busy: None,
             runnable: VecDeque::new(),
             config: config::Config::default(),
+            eviction: eviction::Eviction::new(seed),
             stats: stats::Stats::default(),
             reveals: reveals::Reveals::empty(),
             journal: None,

@@ -15,6 +15,7 @@ pub(crate) enum Class {
     Hash = b'h',
     SortedSet = b'z',
     Expired = b'x',
+    Evicted = b'e',
     Stream = b't',
     KeyMiss = b'm',
     New = b'n',

@@ -35,7 +35,7 @@ impl Reveals {
             "xinfo|stream" if has(&["full"]) => Self::HISTORY,
             "info" | "monitor" | "debug" | "client|list" | "client|info" | "client|kill"
             | "xinfo|consumers" => Self::HISTORY,
-            "config|set" if has(&["maxmemory"]) => Self::HISTORY,
+            "config|set" if has(&["maxmemory", "maxmemory-policy"]) => Self::HISTORY,
             name if ["object|", "memory|", "debug|", "slowlog|"]
                 .iter()
                 .any(|family| name.starts_with(family)) =>

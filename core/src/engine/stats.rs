@@ -15,6 +15,10 @@ pub(crate) struct Stats {
     /// Redis's `rdb_changes_since_last_save`, which CONFIG RESETSTAT keeps.
     pub changes: u64,
     pub expired_keys: u64,
+    pub evicted_keys: u64,
+    /// Keys that commands which only read have found, and have not.
+    pub hits: u64,
+    pub misses: u64,
     pub evicted_scripts: u64,
     pub errors: u64,
     /// The running script is about to pass on the error of a command, which counts only once.

@@ -54,6 +54,17 @@ impl RealRedis {
         })
     }
 
+    /// Redis times the uses of keys by a clock that it reads `hz` times a second. Waiting for that is
+    /// quick only at the highest rate, so a test that depends on it says so by setting `hz` to 500.
+    fn await_lru_clock(&mut self) {
+        let reading = format!("\nlru_clock:{}\r", self.process.now / 1000 % (1 << 24));
+        while let Some(Reply::Bulk(info)) = self.ask("INFO server") {
+            if !info.to_text().contains("\nconfigured_hz:500\r") || info.to_text().contains(&reading) {
+                return;
+            }
+        }
+    }
+
     /// Redis finds expired keys by sampling, sooner or later. A scan removes them all now.
     fn remove_expired_keys(&mut self) {
         let Some(Reply::Bulk(info)) = self.ask("INFO keyspace") else { return };
@@ -95,6 +106,7 @@ impl Server for RealRedis {
 
     fn advance(&mut self, milliseconds: u64) {
         self.process.advance(milliseconds);
+        self.await_lru_clock();
         self.remove_expired_keys();
     }
 

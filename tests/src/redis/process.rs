@@ -17,7 +17,7 @@ pub struct RedisProcess {
     pub port: u16,
     child: Child,
     clock: File,
-    now: u64,
+    pub(super) now: u64,
     _directory: TempDir,
 }
 

@@ -57,6 +57,9 @@ fn set(ctx: &mut Context, args: Args) -> Result<Reply> {
         config.set(parameter, value).map_err(|reason| failure(name.as_bytes(), &reason))?;
     }
     ctx.engine.config = config;
+    if ctx.may_block() && pairs.iter().any(|[name, _]| name.is("maxmemory")) {
+        ctx.engine.make_room();
+    }
     Ok(Reply::ok())
 }
 

@@ -3,6 +3,7 @@
 use super::connection::database_index;
 use super::prelude::*;
 use crate::engine::database::Entry;
+use crate::engine::eviction::Ranking;
 use crate::engine::glob;
 
 const GROUP: Group = Group::Generic;
@@ -17,7 +18,7 @@ pub(super) static COMMANDS: &[Command] = &[
     GROUP.command("exists", -2, READONLY | FAST, exists).keys(1, -1, 1).syntax("key [key ...]")
         .about("Count how many of these keys exist.", "统计这些键里有几个存在。"),
     GROUP.command("touch", -2, READONLY | FAST, exists).keys(1, -1, 1).syntax("key [key ...]")
-        .about("Count how many of these keys exist, as EXISTS does.", "统计这些键里有几个存在，效果与 EXISTS 相同。"),
+        .about("Mark keys as just used, and count those that exist.", "把键标记为刚被访问过，返回存在的数量。"),
     GROUP.command("type", 2, READONLY | FAST, key_type).key().syntax("key")
         .about("Say what a key holds.", "返回键的类型。"),
     GROUP.command("keys", 2, READONLY | DANGEROUS, keys).syntax("pattern")
@@ -38,6 +39,10 @@ pub(super) static COMMANDS: &[Command] = &[
         GROUP.command("object|refcount", 3, READONLY, |ctx, mut args| Ok(ctx.entry(args.next()?).map(|_| 1_i64).into()))
             .keys(2, 2, 1).syntax("key")
             .about("Count the references to a value, which is always 1.", "返回值的引用计数，始终为 1。"),
+        GROUP.command("object|idletime", 3, READONLY, idle_time).keys(2, 2, 1).syntax("key")
+            .about("Give the seconds since a key was last used.", "返回键自上次被访问以来的秒数。"),
+        GROUP.command("object|freq", 3, READONLY, frequency).keys(2, 2, 1).syntax("key")
+            .about("Give the counter that the LFU policies evict by.", "返回 LFU 淘汰策略所依据的访问计数。"),
         GROUP.help("object|help"),
     ]).about("Look at how a value is stored.", "查看值的存储方式。"),
     Group::Server.container("memory", &[
@@ -152,6 +157,31 @@ fn encoding(ctx: &mut Context, mut args: Args) -> Result<Reply> {
         encoding => encoding,
     });
     Ok(encoding.map(Reply::bulk).into())
+}
+
+/// Redis keeps either a time or a counter with each key, as the policy needs.
+fn untracked(reason: &str) -> CommandError {
+    format!(
+        "ERR An LFU maxmemory policy is {reason} not tracked. Please note that when switching between policies at \
+         runtime LRU and LFU data will take some time to adjust."
+    )
+    .into()
+}
+
+fn idle_time(ctx: &mut Context, mut args: Args) -> Result<Reply> {
+    let Some(entry) = ctx.entry(args.next()?) else { return Ok(Reply::Nil) };
+    match ctx.engine.policy().ranking {
+        Ranking::Frequency => Err(untracked("selected, idle time")),
+        _ => Ok(Reply::Integer(ctx.engine.idle_seconds(entry.usage).into())),
+    }
+}
+
+fn frequency(ctx: &mut Context, mut args: Args) -> Result<Reply> {
+    let Some(entry) = ctx.entry(args.next()?) else { return Ok(Reply::Nil) };
+    match ctx.engine.policy().ranking {
+        Ranking::Frequency => Ok(Reply::Integer(ctx.engine.frequency(entry.usage).into())),
+        _ => Err(untracked("not selected, access frequency")),
+    }
 }
 
 fn memory_usage(ctx: &mut Context, mut args: Args) -> Result<Reply> {

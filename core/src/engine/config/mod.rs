@@ -16,6 +16,11 @@ pub struct Settings {
     pub busy_reply_threshold: i64,
     pub notify_keyspace_events: i64,
     pub maxmemory: i64,
+    /// Its position among the choices.
+    pub maxmemory_policy: i64,
+    pub maxmemory_samples: i64,
+    pub lfu_decay_time: i64,
+    pub lfu_log_factor: i64,
     pub proto_max_bulk_len: i64,
     pub hash_max_listpack_entries: i64,
     pub hash_max_listpack_value: i64,
@@ -78,6 +83,7 @@ fn apply(settings: &mut Settings, parameter: &Parameter, value: &str) {
     if let Some(setting) = parameter.setting {
         *setting(settings) = match parameter.kind {
             Kind::EventClasses => super::notify::parse_classes(value.as_bytes()).unwrap_or(0),
+            Kind::Choice(words) => words.split(", ").take_while(|&word| word != value).count() as i64,
             _ => value.parse().unwrap_or(i64::MAX),
         };
     }

@@ -2,6 +2,7 @@
 
 use super::Settings;
 use super::kind::Kind::{self, *};
+use crate::engine::eviction::POLICY_NAMES;
 
 pub(crate) struct Parameter {
     /// Its name, then any older name after a space.
@@ -28,13 +29,15 @@ const LONG: Kind = Integer(0, i64::MAX);
 const INT: Kind = Integer(0, i32::MAX as i64);
 const SIGNED_INT: Kind = Integer(i32::MIN as i64, i32::MAX as i64);
 const MEGABYTE: i64 = 1 << 20;
-const EVICTION_POLICIES: &str = "volatile-lru, volatile-lfu, volatile-random, volatile-ttl, volatile-lrm, \
-                                 allkeys-lru, allkeys-lfu, allkeys-random, allkeys-lrm, noeviction";
 
 pub(crate) static PARAMETERS: &[Parameter] = &[
     used("busy-reply-threshold lua-time-limit", "5000", LONG, |s| &mut s.busy_reply_threshold),
     used("notify-keyspace-events", "", EventClasses, |s| &mut s.notify_keyspace_events),
     used("maxmemory", "0", Memory(0), |s| &mut s.maxmemory),
+    used("lfu-decay-time", "1", INT, |s| &mut s.lfu_decay_time),
+    used("lfu-log-factor", "10", INT, |s| &mut s.lfu_log_factor),
+    used("maxmemory-policy", "noeviction", Choice(POLICY_NAMES), |s| &mut s.maxmemory_policy),
+    used("maxmemory-samples", "5", Integer(1, 64), |s| &mut s.maxmemory_samples),
     used("proto-max-bulk-len", "536870912", Memory(MEGABYTE), |s| &mut s.proto_max_bulk_len),
     used("hash-max-listpack-entries hash-max-ziplist-entries", "512", LONG, |s| {
         &mut s.hash_max_listpack_entries
@@ -85,15 +88,12 @@ pub(crate) static PARAMETERS: &[Parameter] = &[
     stored("lazyfree-lazy-server-del", "no", Flag),
     stored("lazyfree-lazy-user-del", "no", Flag),
     stored("lazyfree-lazy-user-flush", "no", Flag),
-    stored("lfu-decay-time", "1", INT),
-    stored("lfu-log-factor", "10", INT),
     stored("list-compress-depth", "0", INT),
     stored("locale-collate", "", Text),
     stored("loglevel", "notice", Choice("debug, verbose, notice, warning, nothing")),
     stored("maxclients", "10000", Integer(1, u32::MAX as i64)),
     stored("maxmemory-clients", "0", Text),
-    stored("maxmemory-policy", "noeviction", Choice(EVICTION_POLICIES)),
-    stored("maxmemory-samples", "5", Integer(1, 64)),
+    stored("maxmemory-eviction-tenacity", "10", Integer(0, 100)),
     stored("min-replicas-max-lag min-slaves-max-lag", "10", INT),
     stored("min-replicas-to-write min-slaves-to-write", "0", INT),
     stored("port", "6379", Immutable),

@@ -51,6 +51,7 @@ impl Engine {
     /// What belongs to no key and no connection.
     pub fn hash_server(&self, state: &mut Fingerprinter) {
         (&self.random, &self.scripts, &self.config, self.busy.is_some()).hash(state);
+        self.hash_eviction(state);
     }
 
     /// The number that the next connection gets.
@@ -76,7 +77,7 @@ impl Engine {
             library_name: _,
             library_version: _,
             no_evict: _,
-            no_touch: _,
+            no_touch,
             address: _,
             local_address: _,
             connected_at: _,
@@ -84,7 +85,7 @@ impl Engine {
             last_command: _,
             commands: _,
         } = client;
-        (1u8, db, protocol, replies, backlog, watching, subscribed, closing, name).hash(state);
+        (1u8, db, protocol, replies, backlog, watching, subscribed, closing, name, no_touch).hash(state);
         transaction.as_ref().map(|transaction| (transaction.doomed, transaction.queued.len())).hash(state);
         transaction
             .iter()

@@ -2,10 +2,12 @@
 
 mod connections;
 mod fingerprint;
+mod memory;
 mod reader;
 
 pub use connections::Connection;
 pub use fingerprint::hash_reply;
+pub use memory::MemoryUse;
 pub use reader::Reader;
 
 pub use super::database::{Database, Entry};

@@ -23,6 +23,15 @@ pub(crate) enum Keys {
 }
 
 impl Keys {
+    /// Visits the keys that `of` gives. Every command passes here, so the usual case builds no list.
+    pub fn each<'a>(self, argv: &'a [Bytes], visit: impl FnMut(&'a Bytes)) {
+        match self {
+            Self::None => {}
+            Self::Range { first: 1, last: 1, .. } => argv.get(1).into_iter().for_each(visit),
+            _ => self.of(argv).into_iter().flatten().for_each(visit),
+        }
+    }
+
     /// The keys among `argv`, or `None` if it is too malformed to tell.
     pub fn of(self, argv: &[Bytes]) -> Option<Vec<&Bytes>> {
         let counted = |at: usize| {

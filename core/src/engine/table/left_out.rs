@@ -25,7 +25,7 @@ pub(crate) const LEFT_OUT: &[(&str, &str)] = &[
         "server operations",
         "client|pause client|unpause debug|digest debug|htstats debug|htstats-key debug|listpack debug|loadaof \
          debug|object debug|populate debug|quicklist debug|sdslen debug|stringmatch-len hotkeys latency lolwut memory|doctor memory|malloc-stats memory|purge \
-         memory|stats object|freq object|idletime script|debug slowlog",
+         memory|stats script|debug slowlog",
     ),
     (
         "newer than Redis 7.4",
