@@ -14,7 +14,7 @@ part_tsc() { npx tsc; }
 
 part_clippy() {
     cargo clippy --locked --workspace --exclude redstep-web --all-targets -- -D warnings &&
-        cargo clippy --locked --workspace --exclude redstep-cli --all-targets "${WASM[@]}" -- -D warnings
+        cargo clippy --locked --workspace --all-targets "${WASM[@]}" -- -D warnings
 }
 
 part_native() { cargo test --locked --workspace --exclude redstep-web --exclude redstep-worker --no-fail-fast; }

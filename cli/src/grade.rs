@@ -1,9 +1,7 @@
 //! `redstep grade`.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use redstep_course::Lesson;
 use redstep_protocol::Text;
@@ -11,6 +9,7 @@ use redstep_protocol::limits::SAVED_BYTES;
 use redstep_session::Grade;
 
 use crate::lesson::{BAD_INPUT, open};
+use crate::system::{ExitCode, File, complain, stdout};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,14 +31,14 @@ pub fn run(arguments: &Arguments) -> ExitCode {
     match lesson {
         Ok(lesson) => crate::exit_code(print_grades(&lesson, arguments)),
         Err(complaint) => {
-            eprintln!("{complaint}");
+            complain(complaint);
             ExitCode::from(BAD_INPUT)
         }
     }
 }
 
 fn print_grades(lesson: &Lesson, arguments: &Arguments) -> io::Result<()> {
-    let mut out = io::stdout().lock();
+    let mut out = stdout();
     write!(out, "{}{}", if arguments.bom { "\u{feff}" } else { "" }, Grade::CSV_HEADER)?;
     for path in &arguments.files {
         let grade =

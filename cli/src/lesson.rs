@@ -1,10 +1,8 @@
 //! `redstep run` and `redstep check`.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use redstep_checker::limits::PLAY_STEPS;
 use redstep_checker::{Scenario, Search, World};
@@ -12,6 +10,7 @@ use redstep_course::limits::LESSON_BYTES;
 use redstep_course::{Lesson, Variant};
 use redstep_protocol::{ClientState, Mistake, Problem, Verdict};
 
+use crate::system::{ExitCode, File, Instant, complain, stdout};
 use crate::timeline;
 
 const BROKEN: u8 = 1;
@@ -69,7 +68,7 @@ pub fn check(arguments: &CheckArguments) -> ExitCode {
 
 fn conclude(status: Result<u8, String>) -> ExitCode {
     ExitCode::from(status.unwrap_or_else(|complaint| {
-        eprintln!("{complaint}");
+        complain(complaint);
         BAD_INPUT
     }))
 }
@@ -127,7 +126,7 @@ impl Selection {
 fn play(selection: &Selection) -> Result<u8, String> {
     let variant = selection.variants()?.swap_remove(0);
     let world = World::new(&variant.scenario).map_err(|mistakes| selection.complain(mistakes))?;
-    match print_run(&mut io::stdout().lock(), &variant, world) {
+    match print_run(&mut stdout(), &variant, world) {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.to_string()),
         _ => Ok(0),
@@ -194,7 +193,7 @@ fn search(arguments: &CheckArguments) -> Result<u8, String> {
             _ => NO_VERDICT,
         };
         // The exit status must tell the verdict even if nobody reads the rest.
-        _ = print_verdict(&mut io::stdout().lock(), variant, &verdict, started.elapsed());
+        _ = print_verdict(&mut stdout(), variant, &verdict, started.elapsed());
     }
     Ok(status)
 }
@@ -226,6 +225,6 @@ fn check_claims(path: &Path) -> Result<u8, String> {
     } else {
         list(path, &problems)
     };
-    _ = writeln!(io::stdout(), "{report}");
+    _ = writeln!(stdout(), "{report}");
     Ok(if problems.is_empty() { 0 } else { BROKEN })
 }
