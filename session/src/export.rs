@@ -63,7 +63,7 @@ impl Session {
         // A shutdown leaves nothing of what came before it.
         let first = log.restarts.through(shown).last().map_or(0, |(step, ())| *step);
         let start = self.history.state_at(first as usize).world;
-        let expiries = start.engine().databases().iter().any(|database| !database.expiries().is_empty());
+        let expiries = start.engine().databases().iter().any(|database| database.has_expiries());
         let mut session = CliSession { time: start.now(), expiries, ..CliSession::default() };
         session.add_setup(start.scenario());
         let answered = &log.answered.through(shown)[log.answered.through(first).len()..];

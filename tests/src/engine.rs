@@ -35,6 +35,20 @@ impl Redstep {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn now(&self) -> u64 {
+        self.engine.now()
+    }
+
+    /// The messages that subscribers would get if this much time passed.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn preview_advance(&self, milliseconds: u64) -> Vec<redstep::Reply> {
+        let events = self.engine.clone().advance(Duration::from_millis(milliseconds)).into_iter();
+        events
+            .filter_map(|event| if let Event::Push { frame, .. } = event { Some(frame) } else { None })
+            .collect()
+    }
+
     fn deliver(&mut self, events: Vec<Event>) {
         for event in events {
             match event {

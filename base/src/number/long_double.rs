@@ -1,5 +1,7 @@
 //! The 80-bit floats of x86, in which INCRBYFLOAT adds. That is why 0.1 and 0.2 make 0.3 there.
 
+use std::ops::{Add, Neg};
+
 use rustc_apfloat::ieee::X87DoubleExtended;
 use rustc_apfloat::{Float, Round};
 
@@ -12,7 +14,7 @@ const LONGEST_TEXT: usize = 5119;
 const LARGEST_POWER: i32 = 40_000;
 const DECIMALS: usize = 17;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub struct LongDouble(X87DoubleExtended);
 
 impl LongDouble {
@@ -35,6 +37,10 @@ impl LongDouble {
         Some(Self(if literal.is_negative { -size } else { size }))
     }
 
+    pub fn largest() -> Self {
+        Self(X87DoubleExtended::largest())
+    }
+
     pub fn is_positive(self) -> bool {
         self.0 > X87DoubleExtended::ZERO
     }
@@ -43,17 +49,24 @@ impl LongDouble {
         self.0.is_finite()
     }
 
-    /// The text of the sum. Adds to `work` what reading and printing such numbers costs a script.
-    pub fn plus(self, other: Self, work: &mut u64) -> Result<Bytes, &'static str> {
-        for term in [self, other].into_iter().filter(|term| term.0.is_finite_non_zero()) {
-            *work += 300 + u64::from(term.parts().1.unsigned_abs()).pow(2) / 500;
+    /// What reading or printing it costs a script.
+    pub fn text_work(self) -> u64 {
+        if self.0.is_finite_non_zero() {
+            300 + u64::from(self.parts().1.unsigned_abs()).pow(2) / 500
+        } else {
+            0
         }
-        let sum = Some(Self((self.0 + other.0).value)).filter(|sum| sum.is_finite());
+    }
+
+    /// The text of the sum. Adds to `work` what that costs a script.
+    pub fn plus(self, other: Self, work: &mut u64) -> Result<Bytes, &'static str> {
+        *work += self.text_work() + other.text_work();
+        let sum = Some(self + other).filter(|sum| sum.is_finite());
         sum.map(Self::to_bytes).ok_or("ERR increment would produce NaN or Infinity")
     }
 
     /// A finite number with 17 decimals, less the zeros at the end.
-    fn to_bytes(self) -> Bytes {
+    pub fn to_bytes(self) -> Bytes {
         let (significand, exponent) = self.parts();
         let digits = match u32::try_from(exponent) {
             Ok(exponent) => shifted_left(significand, exponent) + &"0".repeat(DECIMALS),
@@ -74,6 +87,22 @@ impl LongDouble {
     pub(super) fn parts(self) -> (u64, i32) {
         let bits = self.0.to_bits();
         (bits as u64, ((bits >> 64) as i32 & 0x7fff).max(1) - 16383 - 63)
+    }
+}
+
+impl Add for LongDouble {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self((self.0 + other.0).value)
+    }
+}
+
+impl Neg for LongDouble {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self(-self.0)
     }
 }
 

@@ -183,7 +183,7 @@ impl World {
     /// Whether time can change nothing at all: no key will expire, and every client idles without
     /// reading the clock.
     pub(crate) fn is_inert(&self) -> bool {
-        self.engine.databases().iter().all(|database| database.expiries().is_empty())
+        self.engine.databases().iter().all(|database| !database.has_expiries())
             && self
                 .live_clients()
                 .all(|client| self.lap(client).is_some_and(|lap| !lap.reveals.contains(Reveals::CLOCK)))

@@ -138,7 +138,7 @@ mod tests {
             ("GET ", "key"),
             ("GET k ", ""),
             ("GET k extra ", ""),
-            ("SET k v ex ", "seconds [NX|XX] [GET]"),
+            ("SET k v ex ", "seconds [NX|XX|IFEQ value|IFNE value|IFDEQ digest|IFDNE digest] [GET]"),
             ("SET k v ex 5 GET NX", ""),
             ("BLPOP a b ", "[key ...] timeout"),
             ("HSET h a 1 b", " value [field value ...]"),

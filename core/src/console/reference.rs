@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::{env, fs};
 
 use super::help::usage;
-use crate::table::{self, Command, Group, LEFT_OUT};
+use crate::table::{self, Command, Group, LEFT_OUT, MODULES};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/commands.md");
 const UPDATE: &str = "REDSTEP_UPDATE=1 cargo test -p redstep reference";
@@ -35,11 +35,13 @@ fn page() -> Result<String, std::fmt::Error> {
             writeln!(page, "| `{}` | {} |", usage(command).replace('|', "\\|"), command.summary)?;
         }
     }
-    page += "\n## Left out\n\nThese Redis commands answer with an error that says Redstep does not support them.\n\n";
+    page += "\n## Left out\n\nThese commands answer with `ERR unknown command` or `ERR unknown subcommand`, as an older Redis does, and then say why.\n\n";
     page += "| Topic | Commands |\n|---|---|\n";
     for (topic, names) in LEFT_OUT {
         writeln!(page, "| {topic} | `{}` |", names.to_uppercase().replace(' ', "`, `").replace('|', " "))?;
     }
+    let starts: Vec<&str> = MODULES.iter().map(|(start, _)| *start).collect();
+    writeln!(page, "| modules' commands | `{}*` |", starts.join("*`, `"))?;
     Ok(page)
 }
 
@@ -53,6 +55,8 @@ fn title(group: Group) -> &'static str {
         Group::Set => "Sets",
         Group::SortedSet => "Sorted sets",
         Group::Stream => "Streams",
+        Group::HyperLogLog => "HyperLogLog",
+        Group::Geo => "Geo",
         Group::PubSub => "Pub/sub",
         Group::Transactions => "Transactions",
         Group::Scripting => "Scripting",

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::notify::Class;
 use super::{Engine, Event};
 
 const DEFAULT_START_MS: u64 = 1_700_000_000_000;
@@ -50,14 +49,14 @@ impl Engine {
         self.settle()
     }
 
-    /// The first millisecond at which time alone changes something: a key is gone, a blocked
-    /// command times out, or a busy script starts to refuse other clients.
+    /// The first millisecond at which time alone changes something: a key or a field is gone,
+    /// a blocked command times out, or a busy script starts to refuse other clients.
     pub fn next_deadline(&self) -> Option<u64> {
         if let Some(busy) = &self.busy {
             // Nothing expires or times out under a running script.
             return Some(busy.refuses_at).filter(|&at| at > self.now());
         }
-        let expiry = self.next_expiry().map(|(expires_at, _)| expires_at + 1);
+        let expiry = self.next_expiry().map(|expiry| expiry.at + 1);
         expiry.into_iter().chain(self.waiters.next_timeout()).min()
     }
 
@@ -65,19 +64,7 @@ impl Engine {
         if self.busy.is_some() {
             return;
         }
-        while let Some((_, db)) = self.next_expiry().filter(|&(expires_at, _)| expires_at < self.now()) {
-            let Some(((_, key), ())) = self.databases[db].expiries().first().cloned() else { break };
-            self.database_mut(db).remove(&key);
-            self.stats.expired_keys += 1;
-            self.key_changed(db, &key);
-            self.notify(db, Class::Expired, "expired", &key);
-        }
+        self.remove_expired();
         self.time_out_waiters();
-    }
-
-    /// The soonest expiry time, and the database that has it.
-    pub(super) fn next_expiry(&self) -> Option<(u64, usize)> {
-        let firsts = self.databases.iter().map(|database| database.expiries().first());
-        firsts.enumerate().filter_map(|(db, first)| Some((first?.0.0, db))).min()
     }
 }

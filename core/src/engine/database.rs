@@ -3,6 +3,7 @@
 use super::collections::{Dict, SortedMap};
 use super::eviction::Usage;
 use super::values::Value;
+use super::values::deadlines::Deadlines;
 use crate::Bytes;
 
 pub(crate) const DATABASES: usize = 16;
@@ -13,6 +14,8 @@ pub(crate) const KEY_OVERHEAD: u64 = 96;
 pub struct Database {
     entries: Dict<Entry>,
     expiries: SortedMap<(u64, Bytes), ()>,
+    /// For each value with parts that expire, such as a hash's fields, the soonest of their times.
+    part_expiries: Deadlines,
     bytes: u64,
 }
 
@@ -34,6 +37,15 @@ impl Database {
     /// Keys with an expiry, soonest first.
     pub fn expiries(&self) -> &SortedMap<(u64, Bytes), ()> {
         &self.expiries
+    }
+
+    pub(crate) fn part_expiries(&self) -> &Deadlines {
+        &self.part_expiries
+    }
+
+    /// Whether time alone will change it.
+    pub fn has_expiries(&self) -> bool {
+        !self.expiries.is_empty() || self.part_expiries.len() > 0
     }
 
     pub fn bytes(&self) -> u64 {
@@ -58,6 +70,7 @@ impl Database {
         usage: Usage,
     ) -> Option<Entry> {
         let bytes = size(key, &value);
+        self.part_expiries.set(key, value.stored().part_expires_at());
         let entry = Entry { value, expires_at, bytes, usage };
         let old =
             self.entries.insert_with(key, |old| Entry { usage: old.map_or(usage, |old| old.usage), ..entry });
@@ -69,6 +82,7 @@ impl Database {
     pub fn remove(&mut self, key: &Bytes) -> Option<Entry> {
         let entry = self.entries.remove(key)?;
         self.bytes -= entry.bytes;
+        self.part_expiries.set(key, None);
         self.move_expiry(key, entry.expires_at, None);
         Some(entry)
     }
@@ -90,6 +104,7 @@ impl Database {
     pub fn measure(&mut self, key: &[u8]) -> Option<&Value> {
         let entry = self.entries.get_mut(key)?;
         let bytes = size(key, &entry.value);
+        self.part_expiries.set(key, entry.value.stored().part_expires_at());
         self.bytes = self.bytes + bytes - std::mem::replace(&mut entry.bytes, bytes);
         Some(&entry.value)
     }

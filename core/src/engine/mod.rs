@@ -13,6 +13,7 @@ pub(crate) mod database;
 pub(crate) mod dispatch;
 pub(crate) mod error;
 pub(crate) mod eviction;
+mod expiration;
 #[cfg(feature = "simulation")]
 pub mod inspect;
 pub(crate) mod journal;

@@ -28,7 +28,14 @@ impl Reveals {
             "xpending" if argv.len() > 3 => Self::CLOCK,
             "xadd" if has(&["*"]) => Self::CLOCK,
             "xreadgroup" if has(&["claim"]) => Self::CLOCK,
-            "set" | "getex" | "msetex" | "restore" if has(&["exat", "pxat", "absttl"]) => Self::CLOCK,
+            "hexpireat" | "hpexpireat" | "hexpiretime" | "hpexpiretime" => Self::CLOCK,
+            "hexpire" | "hpexpire" if has(&["gt", "lt"]) => Self::COUNTDOWN,
+            "httl" | "hpttl" => Self::COUNTDOWN,
+            "set" | "getex" | "msetex" | "increx" | "hgetex" | "hsetex" | "restore"
+                if has(&["exat", "pxat", "absttl"]) =>
+            {
+                Self::CLOCK
+            }
             "expire" | "pexpire" if has(&["gt", "lt"]) => Self::COUNTDOWN,
             "ttl" | "pttl" => Self::COUNTDOWN,
             "hello" | "client|id" | "client|unblock" => Self::IDENTITY,

@@ -19,6 +19,7 @@ pub(crate) struct Stats {
     /// Keys that commands which only read have found, and have not.
     pub hits: u64,
     pub misses: u64,
+    pub expired_fields: u64,
     pub evicted_scripts: u64,
     pub errors: u64,
     /// The running script is about to pass on the error of a command, which counts only once.

@@ -124,7 +124,7 @@ impl Log {
         let step = self.next_step();
         self.add_monitor_lines(outcome, after);
         let engine = after.world.engine();
-        let expiries = engine.databases().iter().any(|database| !database.expiries().is_empty());
+        let expiries = engine.databases().iter().any(|database| database.has_expiries());
         let (mut pushed, mut flooded) = (0, BTreeSet::new());
         for (delivery, asked) in outcome.deliveries.iter().zip(answers) {
             if let Actor::Console(console) = delivery.to {

@@ -1,4 +1,7 @@
-//! Leaves out the steps on which the two servers may rightly disagree.
+//! Leaves out the steps on which the two servers may rightly disagree. Each rule here is a row of
+//! `docs/differences.md`, or one of Redstep's limits.
+
+use std::collections::BTreeSet;
 
 use redstep::console::format_reply;
 use redstep::{Bytes, Reply};
@@ -11,70 +14,158 @@ use crate::transcript::Action;
 const HAS_ONE_SCORE: &str =
     "local all = redis.call('zrange', KEYS[1], 0, -1, 'withscores') return all[2] == all[#all]";
 
+/// How far the answers to `action` may differ, or nothing if it must be left out.
 /// Decides by trying things out on copies of the engine.
-pub fn is_comparable(engine: &Runner<Redstep>, action: &Action) -> bool {
-    let Action::Send { client, command } = action else { return true };
-    let name = command_name(action);
-    let connection = engine.find(client);
-    let preview = |command: &[Bytes]| engine.server.preview(connection, command);
-    let meets_limit = |reply| matches!(reply, Some(Reply::Error(text)) if text.to_text().contains("REDSTEP"));
-    let about = |words: [&str; 2]| {
-        format_reply(&engine.server.preview(None, &words.map(Bytes::from)).unwrap_or(Reply::Nil))
+pub fn leeway(engine: &Runner<Redstep>, action: &Action) -> Option<Leeway> {
+    let (client, command) = match action {
+        Action::Send { client, command } => (client, command),
+        Action::Advance { milliseconds } if merges_expiries(engine.server, *milliseconds) => return None,
+        _ => return Some(Leeway::of(action)),
     };
-    // Redis does not wake a key's waiters when a stored result replaces a value of another type.
-    let stores = name.ends_with("store") || name == "sort";
-    if stores && !about(["INFO", "clients"]).contains("\\nblocked_clients:0") {
-        return false;
-    }
-    // Redis mixes a monitor's own MONITOR lines into the replies of its scripts and transactions.
-    let is_monitor = || {
-        preview(&["CLIENT".into(), "INFO".into()]).is_some_and(|info| format_reply(&info).contains("flags=O"))
+    let step = Step {
+        engine: engine.server,
+        connection: engine.find(client),
+        command,
+        name: command_name(action),
+        words: called(command),
     };
-    // It also drops the error for a wrong password if one of those lines is waiting to be sent.
-    let is_disturbed =
-        ["multi", "eval", "fcall", "auth", "hello"].iter().any(|start| name.starts_with(start));
-    if is_disturbed && is_monitor() {
-        return false;
-    }
-    let has = |word: &str| command.iter().any(|other| &other[..] == word.as_bytes());
-    // Redis leaves open the order of equal text weights, and FUNCTION lets a line break into its errors.
-    if has("BY") && has("ALPHA") || name == "function" && has("a\r\nb") {
-        return false;
-    }
-    // Without weights a large set is in hash-table order, and Redis wraps a huge index round.
-    let is_unsorted =
-        name.starts_with("sort") && has("BY") && !command.iter().any(|word| word.contains(&b'*'));
-    let is_on_set = || {
-        let key = called(command).get(1).cloned().unwrap_or_else(|| "".into());
-        engine.server.preview(None, &["TYPE".into(), key]) == Some(Reply::Status("set".into()))
-    };
-    if is_unsorted && is_on_set() || name == "lset" && has("-9223372036854775807") {
-        return false;
-    }
-    let lexical_key = lexical_key(&name, called(command));
-    match preview(&["PING".into()]) {
-        // A blocked client would run it later, at a time that differs.
-        None => false,
-        Some(reply) if reply == Reply::Status("QUEUED".into()) || reply == Reply::Frames(Vec::new()) => {
-            // The reply is hidden, inside EXEC's or by CLIENT REPLY, so nothing can be allowed for. Redis
-            // breaks EXEC's reply if it is silenced half way, and puts off a QUIT that has no reply.
-            Leeway::of(action) == Leeway::None
-                && lexical_key.is_none()
-                && !matches!(&*name, "client" | "quit")
-                && !meets_limit(engine.server.preview(None, command))
-        }
-        Some(_) => {
-            // Ranges by member are defined only where all scores are equal.
-            let is_defined = |key: &Bytes| {
-                let answer = preview(&["EVAL".into(), HAS_ONE_SCORE.into(), "1".into(), key.clone()]);
-                !matches!(answer, Some(Reply::Nil | Reply::Null))
-            };
-            lexical_key.is_none_or(is_defined) && !meets_limit(preview(command))
-        }
-    }
+    // A blocked client would run it later, at a time that differs.
+    let pong = step.ask(&["PING".into()])?;
+    // Its reply is inside EXEC's or silenced by CLIENT REPLY, so nothing can be allowed for.
+    let is_hidden = pong == Reply::Status("QUEUED".into()) || pong == Reply::Frames(Vec::new());
+    let leeway = if step.keeps_order() { Leeway::None } else { Leeway::of(action) };
+    let differs = step.strands_waiters()
+        || step.disturbs_monitor()
+        || step.has_open_order(is_hidden)
+        || step.breaks_protocol(is_hidden)
+        || step.stores_expired_data()
+        || step.meets_limit(is_hidden)
+        || (is_hidden && leeway != Leeway::None);
+    (!differs).then_some(leeway)
 }
 
-fn lexical_key<'a>(name: &str, command: &'a [Bytes]) -> Option<&'a Bytes> {
-    let is_lexical = name.contains("lex") || command.iter().any(|word| &word[..] == b"BYLEX");
-    command.get(if name == "zrangestore" { 2 } else { 1 }).filter(|_| is_lexical)
+/// Whether one key would lose fields and then more. Redis, whose clock jumps, sends one event for all that.
+fn merges_expiries(engine: &Redstep, milliseconds: u64) -> bool {
+    let mut thinned = BTreeSet::new();
+    engine.preview_advance(milliseconds).iter().any(|frame| {
+        let (Reply::Array(parts) | Reply::Push(parts)) = frame else { return false };
+        let [.., Reply::Bulk(channel), Reply::Bulk(event)] = &parts[..] else { return false };
+        match &event[..] {
+            b"hexpired" => !thinned.insert(channel.clone()),
+            b"expired" => thinned.contains(channel),
+            _ => false,
+        }
+    })
+}
+
+struct Step<'a> {
+    engine: &'a Redstep,
+    connection: Option<usize>,
+    command: &'a [Bytes],
+    /// Of the command itself, even if a script calls it.
+    name: String,
+    words: &'a [Bytes],
+}
+
+impl Step<'_> {
+    fn ask(&self, command: &[Bytes]) -> Option<Reply> {
+        self.engine.preview(self.connection, command)
+    }
+
+    fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|other| &other[..] == word.as_bytes())
+    }
+
+    fn after(&self, option: &str) -> impl Iterator<Item = &Bytes> {
+        self.words.windows(2).filter(move |pair| &pair[0][..] == option.as_bytes()).map(|pair| &pair[1])
+    }
+
+    /// Whether its key is known to be no hash table.
+    fn is_on_small_value(&self) -> bool {
+        let key = self.words.get(1).cloned().unwrap_or_default();
+        matches!(self.ask(&["OBJECT".into(), "ENCODING".into(), key]), Some(Reply::Bulk(name)) if &name[..] != b"hashtable")
+    }
+
+    fn keeps_order(&self) -> bool {
+        matches!(&*self.name, "smembers" | "hgetall" | "hkeys" | "hvals") && self.is_on_small_value()
+    }
+
+    /// Redis does not wake a key's waiters when a stored result replaces a value of another type.
+    fn strands_waiters(&self) -> bool {
+        let has_waiters = || {
+            let info = self.engine.preview(None, &["INFO".into(), "clients".into()]);
+            !format_reply(&info.unwrap_or(Reply::Nil)).contains("\\nblocked_clients:0")
+        };
+        (self.name.ends_with("store") || self.has("STORE") || self.has("STOREDIST")) && has_waiters()
+    }
+
+    /// Redis mixes a monitor's own MONITOR lines into the replies of its scripts and transactions, and
+    /// drops its error for a wrong password if such a line is waiting to be sent.
+    fn disturbs_monitor(&self) -> bool {
+        let name = self.command[0].to_text().to_lowercase();
+        let is_monitor = || {
+            self.ask(&["CLIENT".into(), "INFO".into()])
+                .is_some_and(|info| format_reply(&info).contains("flags=O"))
+        };
+        (["multi", "eval", "fcall"].iter().any(|start| name.starts_with(start)) || self.has("AUTH"))
+            && is_monitor()
+    }
+
+    fn has_open_order(&self, is_hidden: bool) -> bool {
+        if self.name.starts_with("sort") {
+            let is_weightless = self.after("BY").any(|pattern| !pattern.contains(&b'*'));
+            return if is_weightless {
+                !self.is_on_small_value()
+            } else {
+                self.has("BY") && self.has("ALPHA")
+            };
+        }
+        if self.name.starts_with("geo") && self.has("COUNT") {
+            return is_hidden || self.sorts_partly();
+        }
+        // Ranges by member are defined only where all scores are equal.
+        let is_lexical = self.name.contains("lex") && self.name.starts_with('z') || self.has("BYLEX");
+        let key = self.words.get(if self.name == "zrangestore" { 2 } else { 1 }).filter(|_| is_lexical);
+        key.is_some_and(|key| {
+            let answer = self.ask(&["EVAL".into(), HAS_ONE_SCORE.into(), "1".into(), key.clone()]);
+            is_hidden || matches!(answer, Some(Reply::Nil | Reply::Null))
+        })
+    }
+
+    /// Redis's partial sort, which it uses for seven members or more, does not keep the order of ties.
+    fn sorts_partly(&self) -> bool {
+        let key =
+            self.words.get(if self.name == "geosearchstore" { 2 } else { 1 }).cloned().unwrap_or_default();
+        matches!(self.ask(&["ZCARD".into(), key]), Some(Reply::Integer(7..)))
+    }
+
+    fn breaks_protocol(&self, is_hidden: bool) -> bool {
+        match &*self.name {
+            // It lets a line break into its errors.
+            "function" => self.has("a\r\nb"),
+            // It answers twice.
+            "set" => {
+                self.has("GET")
+                    && self.after("IFDEQ").chain(self.after("IFDNE")).any(|digest| digest.len() != 16)
+            }
+            // EXEC's reply breaks if it is silenced half way, and a QUIT that has no reply is put off.
+            "client" | "quit" => is_hidden,
+            _ => false,
+        }
+    }
+
+    /// What has expired goes at once from the engine, and from Redis when it next looks.
+    fn stores_expired_data(&self) -> bool {
+        let is_past = |time: &Bytes, millis| {
+            time.to_text().parse().is_ok_and(|time: i128| time * millis <= self.engine.now().into())
+        };
+        self.name == "msetex"
+            && (self.after("EXAT").any(|time| is_past(time, 1000))
+                || self.after("PXAT").any(|time| is_past(time, 1)))
+    }
+
+    fn meets_limit(&self, is_hidden: bool) -> bool {
+        let reply = self.engine.preview(self.connection.filter(|_| !is_hidden), self.command);
+        matches!(reply, Some(Reply::Error(text)) if text.to_text().contains("REDSTEP"))
+    }
 }

@@ -30,6 +30,9 @@ const SETUP: &[&str] = &[
     "SADD s2 a b 1 2",
     "ZADD z1 1 a 2 b 2 c 3 d",
     "ZADD z2 0 a 0 b 0 ab 0 1",
+    "HSETEX h2 PX 2000 FIELDS 2 a 1 ab 2",
+    "PFADD p1 a b c d e f g h i j k l",
+    "GEOADD g1 116.4 39.9 a 116.41 39.91 b 116.39 39.92 c 121.47 31.23 d -179.9 70 1 2 48 2",
     "XADD x1 1-1 a 1",
     "XADD x1 2-1 b 2",
     "XGROUP CREATE x1 g1 0 MKSTREAM",
@@ -37,13 +40,15 @@ const SETUP: &[&str] = &[
 ];
 /// Makes small values cross the sizes at which Redis changes their encoding.
 const SMALL_ENCODINGS: &str = "CONFIG SET list-max-listpack-size 6 set-max-intset-entries 4 set-max-listpack-entries 5 \
-                               hash-max-listpack-entries 4 zset-max-listpack-entries 4 stream-node-max-entries 2";
+                               hash-max-listpack-entries 4 zset-max-listpack-entries 4 stream-node-max-entries 2 \
+                               hll-sparse-max-bytes 60";
 const VIEWS: &[&str] = &[
     "PTTL {}",
     "OBJECT ENCODING {}",
     "GET {}",
     "LRANGE {} 0 -1",
     "HGETALL {}",
+    "HPTTL {} FIELDS 5 a b c d ab",
     "SMEMBERS {}",
     "ZRANGE {} 0 -1 WITHSCORES",
     "XINFO STREAM {} FULL",
@@ -123,7 +128,13 @@ fn words(rng: &mut Rng, command: &Command) -> Vec<Bytes> {
     let script = ["EVAL", pick(rng, &THROUGH_SCRIPT), "0"];
     let script = if rng.u8(..12) == 0 && command.group != Group::Scripting { &script[..] } else { &[] };
     let name = if rng.bool() { command.title() } else { command.title().to_lowercase() };
-    script.iter().copied().chain(name.split(' ')).chain(arguments).map(Bytes::from).collect()
+    script
+        .iter()
+        .copied()
+        .chain(name.split(' '))
+        .chain(arguments.iter().map(String::as_str))
+        .map(Bytes::from)
+        .collect()
 }
 
 struct Writer<'a> {
@@ -131,15 +142,17 @@ struct Writer<'a> {
     command: &'a Command,
     /// All the lists of one call are equally long, as `numkeys`, WEIGHTS and STREAMS need.
     list_length: usize,
-    arguments: Vec<&'static str>,
+    arguments: Vec<String>,
 }
 
 impl Writer<'_> {
     fn write(&mut self, parts: &[Part]) {
         for part in parts {
             match part {
-                Part::Keyword(word) => self.arguments.push(word),
-                Part::Value("numkeys") => self.arguments.push(["1", "2", "3"][self.list_length - 1]),
+                Part::Keyword(word) => self.arguments.push((*word).into()),
+                Part::Value("numkeys" | "numfields" | "numids") => {
+                    self.arguments.push(self.list_length.to_string())
+                }
                 Part::Value(name) => self.arguments.push(value(self.rng, self.command, name)),
                 Part::Group { optional, repeats, choices, .. } => {
                     let times = match (optional, repeats) {
@@ -160,17 +173,17 @@ impl Writer<'_> {
         let count = self.arguments.len();
         let at = self.rng.usize(..count.max(1));
         match self.rng.u8(..8) {
-            _ if count == 0 => self.arguments.push(pick(self.rng, ODD)),
+            _ if count == 0 => self.arguments.push(pick(self.rng, ODD).into()),
             0 => drop(self.arguments.remove(at)),
             1 => self.arguments.truncate(at),
             2 => self.arguments.swap(at, self.rng.usize(..count)),
-            3 => self.arguments.insert(at + 1, pick(self.rng, ODD)),
+            3 => self.arguments.insert(at + 1, pick(self.rng, ODD).into()),
             // Repeats an option, or adds one that conflicts.
             4 => {
                 let from = self.rng.usize(..parts.len());
                 self.write(&parts[from..]);
             }
-            _ => self.arguments[at] = pick(self.rng, ODD),
+            _ => self.arguments[at] = pick(self.rng, ODD).into(),
         }
     }
 }

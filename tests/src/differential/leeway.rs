@@ -18,12 +18,15 @@ pub enum Leeway {
 
 const BY_HASH_TABLE: &str = "keys smembers sinter sunion sdiff hgetall hkeys hvals pubsub unsubscribe punsubscribe \
                              sunsubscribe function @advance";
-const BY_CHANCE: &str = "spop srandmember hrandfield zrandmember randomkey";
+const BY_CHANCE: &str = "srandmember hrandfield zrandmember randomkey";
 const BY_SERVER: &str = "hello scan sscan hscan zscan";
 
 impl Leeway {
     pub fn of(action: &Action) -> Self {
         let name = command_name(action);
+        if tidy_up(action).is_some() {
+            return Self::Choice;
+        }
         let lists = [(BY_HASH_TABLE, Self::Order), (BY_CHANCE, Self::Choice), (BY_SERVER, Self::Content)];
         lists
             .iter()
@@ -60,8 +63,15 @@ fn without_double(line: &str) -> &str {
 /// What must follow `action` for the servers to hold the same data again.
 pub fn tidy_up(action: &Action) -> Option<Action> {
     let Action::Send { client, command } = action else { return None };
-    let key = called(command).get(1).filter(|_| command_name(action) == "spop")?;
-    Some(Action::Send { client: client.clone(), command: vec!["DEL".into(), key.clone()] })
+    let words = called(command);
+    // A stored distance's last digits depend on the C library.
+    let after_storedist = words.iter().rposition(|word| &word[..] == b"STOREDIST").map(|at| at + 1);
+    let key = match &*command_name(action) {
+        "spop" => words.get(1),
+        "geosearchstore" => after_storedist.and(words.get(1)),
+        _ => words.get(after_storedist?),
+    };
+    Some(Action::Send { client: client.clone(), command: vec!["DEL".into(), key?.clone()] })
 }
 
 /// In lower case, and looking through a script that only calls it.

@@ -14,7 +14,6 @@ use redstep::Limits;
 use crate::runner::Runner;
 use crate::transcript::Action;
 use crate::{RealRedis, Redstep};
-use comparable::is_comparable;
 use leeway::{Leeway, command_name};
 
 /// Compares at least `commands` commands, in sequences numbered from `first_seed`, and returns how many.
@@ -52,13 +51,16 @@ impl Run {
         let (mut engine, mut redis) = (Runner::new(&mut engine), Runner::new(&mut redis));
         let mut run = Self::default();
         for action in actions {
-            if !survives(|| is_comparable(&engine, action)).unwrap_or(true) {
+            let Some(allowed) =
+                survives(|| comparable::leeway(&engine, action)).unwrap_or(Some(Leeway::None))
+            else {
                 continue;
-            }
-            for action in [action.clone()].into_iter().chain(leeway::tidy_up(action)) {
+            };
+            let tidying = leeway::tidy_up(action).map(|action| (action, Leeway::None));
+            for (action, allowed) in [(action.clone(), allowed)].into_iter().chain(tidying) {
                 let ours = survives(|| engine.play(&action, None)).unwrap_or_else(|| vec!["(panic)".into()]);
                 let theirs = redis.play(&action, None);
-                let agree = Leeway::of(&action).allows(&ours, &theirs);
+                let agree = allowed.allows(&ours, &theirs);
                 run.steps.push((action, theirs));
                 if !agree {
                     run.difference = Some(ours);

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use redstep::table::{Command, Group};
 
 /// Two keys are meant for each type, as their first letter says.
-pub const KEYS: &[&str] = &["v1", "v2", "l1", "l2", "h1", "h2", "s1", "s2", "z1", "z2", "x1", "x2"];
+pub const KEYS: &[&str] =
+    &["v1", "v2", "l1", "l2", "h1", "h2", "s1", "s2", "z1", "z2", "x1", "x2", "p1", "p2", "g1", "g2"];
 
 /// Put in place of any argument, to find the edges of parsing.
 pub const ODD: &[&str] = &[
@@ -64,6 +65,11 @@ const SCORE_BOUNDS: &[&str] = &["-inf", "+inf", "0", "1", "2", "(1", "(3", "1.5"
 const LEX_BOUNDS: &[&str] = &["-", "+", "[a", "(a", "[c", "(d", "[1"];
 const IDS: &[&str] = &["0", "0-1", "1-1", "1-2", "2", "2-1", "3-0", "5-5", "9", "1700000000000-0"];
 const ID_BOUNDS: &[&str] = &["-", "+", "-", "+", "1", "2-1", "(1-1", "(5", "9"];
+const LONGITUDES: &[&str] = &["116.4", "116.41", "116.397", "121.47", "0", "-0.1", "179.99", "-180", "180"];
+const LATITUDES: &[&str] = &["39.9", "39.91", "39.908", "31.23", "0", "-33.9", "70", "85.05112878", "-85"];
+const LENGTHS: &[&str] = &["0", "1", "2", "5", "1100", "3000", "9000", "20000", "1e7"];
+/// The digests of `10`, `hello` and `a`.
+const DIGESTS: &[&str] = &["d0698444ed39c832", "9555e8555c62dcfd", "E6C632B61E964E1F"];
 const SCRIPTS: &[&str] = &[
     "return 1",
     "return {KEYS, ARGV, #KEYS, tonumber(ARGV[1])}",
@@ -87,7 +93,7 @@ const LIBRARIES: &[&str] = &[
 ];
 
 /// A plausible value for the placeholder `name` in `command`'s syntax.
-pub fn value(rng: &mut Rng, command: &Command, name: &str) -> &'static str {
+pub fn value(rng: &mut Rng, command: &Command, name: &str) -> String {
     let is_stream = command.group == Group::Stream;
     let pool: &[&str] = match name.trim_end_matches(['1', '2']) {
         "key" | "source" | "destination" | "destkey" | "newkey" | "src" | "dst" => keys(rng, command.group),
@@ -121,6 +127,14 @@ pub fn value(rng: &mut Rng, command: &Command, name: &str) -> &'static str {
         "value" if command.name == "setbit" => &["0", "1"],
         "value" if command.group == Group::Bitmap => &["0", "1", "-1", "127", "200", "-200", "70000"],
         "encoding" => &["u1", "u4", "i5", "u8", "i8", "i16", "u63", "i64"],
+        "digest" => DIGESTS,
+        "float" => FLOATS,
+        "lowerbound" | "upperbound" => &["0", "1", "5", "10", "11", "-3", "1.5"],
+        "longitude" => LONGITUDES,
+        "latitude" => LATITUDES,
+        "radius" | "width" | "height" => LENGTHS,
+        "value" if matches!(command.name, "set" | "delex") && rng.bool() => &["10", "hello"],
+        "element" if command.group == Group::HyperLogLog => return rng.u16(..).to_string(),
         "cursor" => &["0"],
         "type" => &["string", "list", "zset", "stream"],
         "group" => &["g1", "g1", "g2"],
@@ -136,7 +150,7 @@ pub fn value(rng: &mut Rng, command: &Command, name: &str) -> &'static str {
         "value" | "element" | "member" | "field" | "pivot" | "message" | "arg" | "connection-name" => TEXTS,
         _ => COUNTS,
     };
-    pool[rng.usize(..pool.len())]
+    pool[rng.usize(..pool.len())].into()
 }
 
 /// Usually the keys that are meant for `group`.
@@ -149,6 +163,8 @@ fn keys(rng: &mut Rng, group: Group) -> &'static [&'static str] {
         Group::Set => 6,
         Group::SortedSet => 8,
         Group::Stream => 10,
+        Group::HyperLogLog => 12,
+        Group::Geo => 14,
         _ => return KEYS,
     };
     &KEYS[first..first + 2]

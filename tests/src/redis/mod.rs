@@ -65,13 +65,20 @@ impl RealRedis {
         }
     }
 
-    /// Redis finds expired keys by sampling, sooner or later. A scan removes them all now.
+    /// Redis finds what has expired by sampling, sooner or later. A scan removes all such keys now,
+    /// and HRANDFIELD all such fields of a hash.
     fn remove_expired_keys(&mut self) {
         let Some(Reply::Bulk(info)) = self.ask("INFO keyspace") else { return };
-        for line in info.to_text().lines().filter(|line| !line.contains(",expires=0,")) {
+        for line in info.to_text().lines() {
             if let Some((database, _)) = line.strip_prefix("db").and_then(|line| line.split_once(':')) {
                 self.ask(&format!("SELECT {database}"));
-                self.ask("SCAN 0 COUNT 1000000");
+                let Some(Reply::Array(batch)) = self.ask("SCAN 0 COUNT 1000000") else { continue };
+                let Some(Reply::Array(keys)) = batch.last().filter(|_| !line.ends_with("subexpiry=0")) else {
+                    continue;
+                };
+                for key in keys {
+                    self.ask(&format!("HRANDFIELD {}", format_reply(key)));
+                }
             }
         }
     }

@@ -37,6 +37,10 @@ pub fn explain(command: &[Bytes], reply: &Reply) -> Option<Note> {
 fn explain_typing(words: &[String], error: &str) -> Option<Note> {
     let signs =
         ["unknown command", "unknown subcommand", "wrong number of arguments", "syntax error", "not a"];
+    // The error for a command that is left out says why itself.
+    if error.contains("Redstep leaves it out") || error.contains("Redstep has no modules") {
+        return None;
+    }
     let name = words.first().filter(|_| signs.iter().any(|sign| error.contains(sign)))?;
     let command = table::find(name.as_bytes());
     let suspects = if command.is_some() { words } else { &words[..1] };

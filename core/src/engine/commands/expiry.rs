@@ -39,11 +39,14 @@ pub(super) enum Unit {
 }
 
 impl Unit {
-    fn millis(self) -> i64 {
+    pub const OPTIONS: &[(&str, Self)] =
+        &[("ex", Seconds), ("px", Millis), ("exat", UnixSeconds), ("pxat", UnixMillis)];
+
+    pub fn millis(self) -> i64 {
         if matches!(self, Seconds | UnixSeconds) { 1000 } else { 1 }
     }
 
-    fn origin(self, ctx: &Context) -> i64 {
+    pub fn origin(self, ctx: &Context) -> i64 {
         if matches!(self, Seconds | Millis) { ctx.now() as i64 } else { 0 }
     }
 
@@ -52,7 +55,11 @@ impl Unit {
         Some(word.integer()?)
             .filter(|&number| number >= least)
             .and_then(|number| number.checked_mul(self.millis())?.checked_add(self.origin(ctx)))
-            .ok_or_else(|| format!("ERR invalid expire time in '{}' command", ctx.command.name).into())
+            .ok_or_else(|| Self::invalid(ctx))
+    }
+
+    pub fn invalid(ctx: &Context) -> CommandError {
+        format!("ERR invalid expire time in '{}' command", ctx.command.name).into()
     }
 }
 

@@ -47,16 +47,20 @@ pub(super) static COMMANDS: &[Command] = &[
 fn set(ctx: &mut Context, mut args: Args) -> Result<usize> {
     let key = args.next()?;
     let (pairs, []) = args.rest().as_chunks() else { return Err(CommandError::arity(ctx.command.name)) };
-    put(ctx, "hset", key, pairs)
-}
-
-fn put(ctx: &mut Context, event: &str, key: &Bytes, pairs: &[[Bytes; 2]]) -> Result<usize> {
     let settings = ctx.settings();
     let hash = ctx.get_or_create::<Hash>(key)?;
     hash.expect(pairs.len(), &settings);
-    let added = pairs.iter().filter(|[field, value]| hash.insert(field, value, &settings)).count();
-    ctx.changed(Class::Hash, event, key, pairs.len());
+    let added = pairs.iter().filter(|[field, value]| hash.replace(field, value, &settings)).count();
+    ctx.changed(Class::Hash, "hset", key, pairs.len());
     Ok(added)
+}
+
+/// The field keeps its expiry.
+fn put(ctx: &mut Context, event: &str, key: &Bytes, field: &Bytes, value: &Bytes) -> Result<()> {
+    let settings = ctx.settings();
+    ctx.get_or_create::<Hash>(key)?.insert(field, value, &settings);
+    ctx.changed(Class::Hash, event, key, 1);
+    Ok(())
 }
 
 /// The value that `key field` names.
@@ -76,7 +80,7 @@ fn hincrby(ctx: &mut Context, args: Args) -> Result<Reply> {
     let current = value(ctx, args)?.map_or(Some(0), |current| parse_integer(current));
     let current = current.ok_or("ERR hash value is not an integer")?;
     let sum = current.checked_add(increment).ok_or("ERR increment or decrement would overflow")?;
-    put(ctx, "hincrby", key, &[[field.clone(), sum.to_string().into()]])?;
+    put(ctx, "hincrby", key, field, &sum.to_string().into())?;
     Ok(sum.into())
 }
 
@@ -88,7 +92,7 @@ fn hincrbyfloat(ctx: &mut Context, args: Args) -> Result<Reply> {
     }
     let current = value(ctx, args)?.map_or(Some(LongDouble::ZERO), |current| LongDouble::parse(current));
     let sum = current.ok_or("ERR hash value is not a float")?.plus(increment, &mut ctx.work)?;
-    put(ctx, "hincrbyfloat", key, &[[field.clone(), sum.clone()]])?;
+    put(ctx, "hincrbyfloat", key, field, &sum)?;
     Ok(sum.into())
 }
 

@@ -132,6 +132,7 @@ fn stats(engine: &Engine, report: &mut Report) {
     report.numbers(&[
         ("total_connections_received", engine.stats.connections),
         ("total_commands_processed", engine.stats.calls),
+        ("expired_subkeys", engine.stats.expired_fields),
         ("expired_keys", engine.stats.expired_keys),
         ("evicted_keys", engine.stats.evicted_keys),
         ("evicted_scripts", engine.stats.evicted_scripts),
@@ -165,6 +166,8 @@ fn keyspace(engine: &Engine, report: &mut Report) {
         engine.databases.iter().enumerate().filter(|(_, database)| !database.entries().is_empty())
     {
         let (keys, expires) = (database.entries().len(), database.expiries().len());
-        report.line(&format!("db{db}:keys={keys},expires={expires},avg_ttl=0,subexpiry=0"));
+        let is_hash = |key: &[u8]| database.get(key).is_some_and(|entry| entry.value.type_name() == "hash");
+        let hashes = database.part_expiries().iter().filter(|(key, _)| is_hash(key)).count();
+        report.line(&format!("db{db}:keys={keys},expires={expires},avg_ttl=0,subexpiry={hashes}"));
     }
 }

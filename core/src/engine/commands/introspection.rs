@@ -68,8 +68,8 @@ fn info(_: &mut Context, args: Args) -> Result<Reply> {
 fn describe(command: &Command) -> Reply {
     let (first, last, step) = match command.keys {
         Keys::Range { first, last, step } => (first.into(), last.into(), step.into()),
-        Keys::DestinationAndCounted | Keys::Sort => (1, 1, 1),
-        Keys::None | Keys::Counted(_) | Keys::Streams => (0, 0, 0),
+        Keys::DestinationAndCounted | Keys::Sort | Keys::Radius => (1, 1, 1),
+        Keys::None | Keys::Counted(_) | Keys::CountedPairs | Keys::Streams => (0, 0, 0),
     };
     let movable = !matches!(command.keys, Keys::None | Keys::Range { .. });
     let flags =
@@ -106,6 +106,8 @@ fn categories(command: &Command) -> impl Iterator<Item = &'static str> {
         ("@hash", within(Group::Hash)),
         ("@string", within(Group::String)),
         ("@bitmap", within(Group::Bitmap)),
+        ("@hyperloglog", within(Group::HyperLogLog)),
+        ("@geo", within(Group::Geo)),
         ("@stream", within(Group::Stream)),
         ("@pubsub", command.is(PUBSUB)),
         ("@admin", command.is(ADMIN) || starts("role")),
@@ -142,7 +144,7 @@ fn key_specs(command: &Command) -> Vec<Reply> {
     let range = |last, step, limit| {
         search("range", numbers(&[("lastkey", last), ("keystep", step), ("limit", limit)]))
     };
-    let counted = || search("keynum", numbers(&[("keynumidx", 0), ("firstkey", 1), ("keystep", 1)]));
+    let counted = |step| search("keynum", numbers(&[("keynumidx", 0), ("firstkey", 1), ("keystep", step)]));
     let spec = |begin, find| {
         Reply::fields(vec![("flags", key_flags(command)), ("begin_search", begin), ("find_keys", find)])
     };
@@ -152,13 +154,14 @@ fn key_specs(command: &Command) -> Vec<Reply> {
             let (first, last) = (i64::from(first), i64::from(last));
             vec![spec(at(first), range(if last < 0 { last } else { last - first }, step.into(), 0))]
         }
-        Keys::Counted(position) => vec![spec(at(position.into()), counted())],
-        Keys::DestinationAndCounted => vec![spec(at(1), range(0, 1, 0)), spec(at(2), counted())],
+        Keys::Counted(position) => vec![spec(at(position.into()), counted(1))],
+        Keys::CountedPairs => vec![spec(at(1), counted(2))],
+        Keys::DestinationAndCounted => vec![spec(at(1), range(0, 1, 0)), spec(at(2), counted(1))],
         Keys::Streams => {
             let keyword = vec![("keyword", Reply::bulk("STREAMS")), ("startfrom", Reply::Integer(1))];
             vec![spec(search("keyword", keyword), range(-1, 1, 2))]
         }
-        Keys::Sort => vec![spec(at(1), range(0, 1, 0))],
+        Keys::Sort | Keys::Radius => vec![spec(at(1), range(0, 1, 0))],
     }
 }
 

@@ -2,11 +2,16 @@
 
 mod bits;
 mod client;
+mod conditions;
 mod config;
 mod connection;
 mod debug;
 mod expiry;
+mod field_expiry;
+mod geo;
 mod hashes;
+mod hyperloglog;
+mod increx;
 mod info;
 pub(crate) mod introspection;
 mod keys;
@@ -29,6 +34,8 @@ use super::table::Command;
 
 pub(super) static FAMILIES: &[&[Command]] = &[
     strings::COMMANDS,
+    conditions::COMMANDS,
+    increx::COMMANDS,
     lcs::COMMANDS,
     bits::COMMANDS,
     keys::COMMANDS,
@@ -37,9 +44,12 @@ pub(super) static FAMILIES: &[&[Command]] = &[
     sort::COMMANDS,
     lists::COMMANDS,
     hashes::COMMANDS,
+    field_expiry::COMMANDS,
     sets::COMMANDS,
     sorted_sets::COMMANDS,
     streams::COMMANDS,
+    hyperloglog::COMMANDS,
+    geo::COMMANDS,
     pubsub::COMMANDS,
     transactions::COMMANDS,
     scripting::COMMANDS,

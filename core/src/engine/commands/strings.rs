@@ -1,5 +1,6 @@
 //! Strings and counters.
 
+use super::conditions::Comparison;
 use super::expiry::{self, Unit};
 use super::prelude::*;
 use crate::engine::number::{LongDouble, parse_integer};
@@ -13,7 +14,8 @@ pub(super) static COMMANDS: &[Command] = &[
     GROUP.command("get", 2, READONLY | FAST, |ctx, mut args| get(ctx, args.next()?)).key().syntax("key")
         .about("Read a string.", "读取字符串。"),
     GROUP.command("set", -3, GROWS, set).key()
-        .syntax("key value [NX|XX] [GET] [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]")
+        .syntax("key value [NX|XX|IFEQ value|IFNE value|IFDEQ digest|IFDNE digest] [GET] \
+                 [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]")
         .about("Store a string, replacing the key and its expiry.", "写入字符串，并替换原有的值和过期时间。"),
     GROUP.command("setnx", 3, GROWS | FAST, |ctx, args| set_many(ctx, args, true)).key().syntax("key value")
         .about("Store a string unless the key exists.", "仅在键不存在时写入字符串。"),
@@ -34,6 +36,10 @@ pub(super) static COMMANDS: &[Command] = &[
         .about("Store several strings at once.", "一次写入多个字符串。"),
     GROUP.command("msetnx", -3, GROWS, |ctx, args| set_many(ctx, args, true)).keys(1, -1, 2).syntax("key value [key value ...]")
         .about("Store several strings, unless any of the keys exists.", "仅在所有键都不存在时写入多个字符串。"),
+    GROUP.command("msetex", -4, GROWS, msetex).movable_keys(Keys::CountedPairs)
+        .syntax("numkeys key value [key value ...] [NX|XX] \
+                 [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]")
+        .about("Store several strings with one expiry.", "一次写入多个字符串，并设置相同的过期时间。"),
     GROUP.command("incr", 2, GROWS | FAST, |ctx, mut args| add(ctx, args.next()?, 1)).key().syntax("key")
         .about("Add one to a counter, and give the result.", "把计数加一，并返回结果。"),
     GROUP.command("decr", 2, GROWS | FAST, |ctx, mut args| add(ctx, args.next()?, -1)).key().syntax("key")
@@ -67,13 +73,7 @@ enum Lifetime<'a> {
 impl<'a> Lifetime<'a> {
     /// Reads one option. It may repeat the `earlier` one, but not contradict it.
     fn parse(args: &mut Args<'a>, other_option: &str, earlier: Option<Self>) -> Result<Self> {
-        let units = [
-            ("ex", Unit::Seconds),
-            ("px", Unit::Millis),
-            ("exat", Unit::UnixSeconds),
-            ("pxat", Unit::UnixMillis),
-        ];
-        match (args.choose(&units), earlier) {
+        match (args.choose(Unit::OPTIONS), earlier) {
             (Some(unit), None) => Ok(Self::Until(unit, args.next()?)),
             (Some(unit), Some(Self::Until(same, _))) if unit == same => Ok(Self::Until(unit, args.next()?)),
             (None, None | Some(Self::NotTheDefault)) if args.eat(other_option) => Ok(Self::NotTheDefault),
@@ -109,30 +109,86 @@ fn put_until(ctx: &mut Context, key: &Bytes, value: &Bytes, at: i64) {
     }
 }
 
+/// The options of SET and MSETEX.
+#[derive(Default)]
+struct SetOptions<'a> {
+    must_exist: Option<bool>,
+    comparison: Option<(Comparison, &'a Bytes)>,
+    wants_old: bool,
+    lifetime: Option<Lifetime<'a>>,
+}
+
+impl<'a> SetOptions<'a> {
+    fn parse(mut args: Args<'a>, is_for_one_key: bool) -> Result<Self> {
+        let mut options = Self::default();
+        while !args.is_empty() {
+            if let Some(condition) = args.choose(&[("nx", false), ("xx", true)]) {
+                if options.must_exist.replace(condition) == Some(!condition) {
+                    return Err(SYNTAX);
+                }
+            } else if is_for_one_key && args.eat("get") {
+                options.wants_old = true;
+            } else if is_for_one_key && let Some(comparison) = Comparison::parse(&mut args) {
+                let earlier = options.comparison.replace((comparison, args.next()?));
+                if options.must_exist.is_some() || earlier.is_some_and(|(earlier, _)| earlier != comparison) {
+                    return Err(SYNTAX);
+                }
+            } else {
+                options.lifetime = Some(Lifetime::parse(&mut args, "keepttl", options.lifetime)?);
+            }
+        }
+        Ok(options)
+    }
+
+    fn allows(&self, ctx: &mut Context, key: &Bytes) -> Result<bool> {
+        if self.must_exist.is_some_and(|must_exist| must_exist != ctx.entry(key).is_some()) {
+            return Ok(false);
+        }
+        self.comparison.map_or(Ok(true), |(comparison, expected)| comparison.holds(ctx, key, expected))
+    }
+
+    /// The expiry of a key that is given no new one.
+    fn kept_expiry(&self, ctx: &Context, key: &Bytes) -> Option<u64> {
+        self.lifetime.and_then(|_| ctx.entry(key)?.expires_at)
+    }
+}
+
 fn set(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let (key, value) = (args.next()?, args.next()?);
-    let (mut must_exist, mut wants_old, mut lifetime) = (None, false, None);
-    while !args.is_empty() {
-        if let Some(condition) = args.choose(&[("nx", false), ("xx", true)]) {
-            if must_exist.replace(condition) == Some(!condition) {
-                return Err(SYNTAX);
-            }
-        } else if args.eat("get") {
-            wants_old = true;
-        } else {
-            lifetime = Some(Lifetime::parse(&mut args, "keepttl", lifetime)?);
-        }
-    }
-    let end = Lifetime::end(lifetime, ctx)?;
-    let old = wants_old.then(|| get(ctx, key)).transpose()?;
-    if must_exist.is_some_and(|must_exist| must_exist != ctx.entry(key).is_some()) {
+    let options = SetOptions::parse(args, true)?;
+    let end = Lifetime::end(options.lifetime, ctx)?;
+    let old = options.wants_old.then(|| get(ctx, key)).transpose()?;
+    if !options.allows(ctx, key)? {
         return Ok(old.into());
     }
     match end {
         Some(at) => put_until(ctx, key, value, at),
-        None => put(ctx, key, value, lifetime.and_then(|_| ctx.entry(key)?.expires_at)),
+        None => put(ctx, key, value, options.kept_expiry(ctx, key)),
     }
     Ok(old.unwrap_or_else(Reply::ok))
+}
+
+fn msetex(ctx: &mut Context, mut args: Args) -> Result<Reply> {
+    let count = args.integer_between(1, i32::MAX.into()).map_err(|_| "ERR invalid numkeys value")?;
+    let pairs =
+        args.take(to_size(count * 2)).map_err(|_| "ERR wrong number of key-value pairs")?.as_chunks().0;
+    let options = SetOptions::parse(args, false)?;
+    let end = Lifetime::end(options.lifetime, ctx)?.map(|at| at as u64);
+    for [key, _] in pairs {
+        if !options.allows(ctx, key)? {
+            return Ok(false.into());
+        }
+    }
+    for [key, value] in pairs {
+        ctx.insert(key, Str::from(value.clone()).into(), end.or_else(|| options.kept_expiry(ctx, key)));
+        if end.is_some() {
+            ctx.notify(Class::Generic, "expire", key);
+        }
+        ctx.changed(Class::String, "set", key, 1);
+    }
+    // Unlike SET, it stores keys whose time has passed, and they then expire.
+    ctx.engine.remove_expired();
+    Ok(true.into())
 }
 
 fn set_expiring(ctx: &mut Context, mut args: Args, unit: Unit) -> Result<Reply> {

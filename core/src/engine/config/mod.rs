@@ -32,6 +32,7 @@ pub struct Settings {
     pub zset_max_listpack_value: i64,
     pub stream_node_max_entries: i64,
     pub stream_node_max_bytes: i64,
+    pub hll_sparse_max_bytes: i64,
 }
 
 #[derive(Clone, Hash)]

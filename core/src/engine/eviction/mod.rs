@@ -106,8 +106,10 @@ impl Engine {
         let draws = match self.policy().ranking {
             Ranking::Never => return None,
             Ranking::Expiry => {
-                let (_, db) = self.next_expiry()?;
-                return self.databases[db].expiries().first().map(|((_, key), ())| (db, key.clone()));
+                let firsts = self.databases.iter().map(|database| database.expiries().first());
+                let soonest =
+                    firsts.enumerate().filter_map(|(db, first)| first.map(|((at, key), ())| (at, db, key)));
+                return soonest.min().map(|(_, db, key)| (db, key.clone()));
             }
             Ranking::Chance => 1,
             _ => POOL + self.config.settings().maxmemory_samples as usize,

@@ -21,7 +21,7 @@ fn are_alike(a: &Value, b: &Value) -> bool {
         (Value::Set(a), Value::Set(b)) if Rc::ptr_eq(a, b) => true,
         (Value::SortedSet(a), Value::SortedSet(b)) if Rc::ptr_eq(a, b) => true,
         (Value::Stream(a), Value::Stream(b)) if Rc::ptr_eq(a, b) => true,
-        _ => fingerprint(a) == fingerprint(b),
+        _ => fingerprint(a) == fingerprint(b) && a.field_expiries().eq(b.field_expiries()),
     }
 }
 
@@ -34,6 +34,9 @@ impl Engine {
             (number, database.entries().len()).hash(state);
             for (key, entry) in database.entries().iter() {
                 (key, &entry.value, entry.expires_at.map(|at| at.wrapping_sub(self.now()))).hash(state);
+                for (field, at) in entry.value.field_expiries() {
+                    (field, at.wrapping_sub(self.now())).hash(state);
+                }
             }
         }
         state.write_usize(usize::MAX);

@@ -18,6 +18,8 @@ pub use super::reveals::Reveals;
 pub use super::scripting::convert::push_reply;
 pub use super::scripting::recording;
 pub use super::values::Value;
+pub use super::values::hyperloglog::estimate_hyperloglog;
+pub use super::values::position::Position;
 
 use super::Engine;
 use super::journal::MAX_OBSERVATIONS;

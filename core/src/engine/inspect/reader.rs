@@ -34,6 +34,8 @@ impl Reader {
         let (engine, client) = (&mut self.engine, ClientId::FIRST);
         let (protocol, origin) = (Protocol::Resp2, Origin::Client);
         let mut context = Context { engine, client, db: 0, protocol, origin, command, argv, work: 0 };
+        // Scripts count PFCOUNT as a write, but all that it writes is its own answer, and here to a copy.
+        self.caller.read_only = !argv.first().is_some_and(|name| name.is("pfcount"));
         let reply = context.call_from_script(&mut self.caller, argv);
         (reply, std::mem::take(&mut self.caller.work))
     }

@@ -14,12 +14,16 @@ pub(crate) enum Keys {
     },
     /// The word at this position says how many keys follow it.
     Counted(u8),
+    /// The first argument says how many keys follow it, each with a value.
+    CountedPairs,
     /// A destination, a count, and that many sources.
     DestinationAndCounted,
     /// The first half of what follows STREAMS.
     Streams,
     /// The first argument, and what follows STORE.
     Sort,
+    /// The first argument, and what follows STORE or STOREDIST after a circle.
+    Radius,
 }
 
 impl Keys {
@@ -46,6 +50,15 @@ impl Keys {
                 argv.get(first.into()..=last)?.iter().step_by(step.into()).collect()
             }
             Self::Counted(at) => counted(at.into())?.iter().collect(),
+            Self::CountedPairs => {
+                let words = to_size(parse_integer(argv.get(1)?)?.checked_mul(2)?);
+                argv[2..].get(..words)?.iter().step_by(2).collect()
+            }
+            Self::Radius => {
+                let store =
+                    argv.get(5..)?.windows(2).rfind(|pair| pair[0].is("store") || pair[0].is("storedist"));
+                argv.get(1).into_iter().chain(store.map(|pair| &pair[1])).collect()
+            }
             Self::DestinationAndCounted => argv.get(1).into_iter().chain(counted(2)?).collect(),
             Self::Streams => {
                 let keys_and_ids = after("streams").filter(|words| !words.is_empty())?;

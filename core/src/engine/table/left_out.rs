@@ -1,7 +1,6 @@
 //! Commands that Redis has and Redstep does not.
 
 use crate::Bytes;
-use crate::engine::CommandError;
 
 /// Each topic, and its commands separated by spaces.
 pub(crate) const LEFT_OUT: &[(&str, &str)] = &[
@@ -10,39 +9,49 @@ pub(crate) const LEFT_OUT: &[(&str, &str)] = &[
     ("persistence", "bgrewriteaof bgsave config|rewrite dump lastsave restore save"),
     ("ACL", "acl"),
     ("modules", "module"),
-    (
-        "geo",
-        "geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch \
-         geosearchstore",
-    ),
-    ("HyperLogLog", "pfadd pfcount pfdebug pfmerge pfselftest"),
-    (
-        "hash-field expiry",
-        "hexpire hexpireat hexpiretime hgetex hpersist hpexpire hpexpireat hpexpiretime hpttl hsetex httl",
-    ),
     ("client-side caching", "client|caching client|getredir client|tracking client|trackinginfo"),
     (
         "server operations",
         "client|pause client|unpause debug|digest debug|htstats debug|htstats-key debug|listpack debug|loadaof \
          debug|object debug|populate debug|quicklist debug|sdslen debug|stringmatch-len hotkeys latency lolwut memory|doctor memory|malloc-stats memory|purge \
-         memory|stats script|debug slowlog",
+         memory|stats pfselftest script|debug slowlog",
     ),
     (
-        "newer than Redis 7.4",
+        "arrays",
         "arcount ardel ardelrange arget argetrange argrep arinfo arinsert arlastitems arlen armget armset arnext \
-         arop arring arscan arseek arset delex digest hgetdel increx msetex vadd vcard vdim vemb vgetattr vinfo \
-         vismember vlinks vrandmember vrange vrem vsetattr vsim xackdel xcfgset xdelex xidmprecord xnack",
+         arop arring arscan arseek arset",
     ),
+    (
+        "vector sets",
+        "vadd vcard vdim vemb vgetattr vinfo vismember vlinks vrandmember vrange vrem vsetattr vsim",
+    ),
+    ("newer stream commands", "xackdel xcfgset xdelex xidmprecord xnack"),
 ];
 
-/// The error for `argv`, if it names a command that is left out.
-pub(super) fn refusal(argv: &[Bytes]) -> Option<CommandError> {
-    let is_named = |name: &&str| {
+/// What a module's commands start with, and the module.
+pub(crate) const MODULES: &[(&str, &str)] = &[
+    ("JSON.", "RedisJSON"),
+    ("FT.", "RediSearch"),
+    ("TS.", "RedisTimeSeries"),
+    ("BF.", "RedisBloom"),
+    ("CF.", "RedisBloom"),
+    ("CMS.", "RedisBloom"),
+    ("TOPK.", "RedisBloom"),
+    ("TDIGEST.", "RedisBloom"),
+];
+
+/// Why `argv` cannot run, if it names a command that is left out.
+pub(super) fn reason(argv: &[Bytes]) -> Option<String> {
+    let is_named = |name: &str| {
         let mut words = argv.iter();
         name.split('|').all(|part| words.next().is_some_and(|word| word.is(part)))
     };
-    LEFT_OUT.iter().find_map(|(topic, names)| {
-        let name = names.split(' ').find(is_named)?;
-        Some(format!("ERR '{name}' is a Redis command that Redstep does not support ({topic})").into())
-    })
+    if let Some((topic, _)) = LEFT_OUT.iter().find(|(_, names)| names.split(' ').any(is_named)) {
+        return Some(format!("Redis has it, but Redstep leaves it out ({topic})"));
+    }
+    let name = argv.first()?;
+    let is_start =
+        |start: &str| name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()));
+    let (_, module) = MODULES.iter().find(|(start, _)| is_start(start))?;
+    Some(format!("it belongs to the {module} module, and Redstep has no modules"))
 }

@@ -35,13 +35,24 @@ pub(crate) enum Unresolved {
 
 /// The command or subcommand that `argv` calls, with its arity checked.
 pub(crate) fn resolve(argv: &[Bytes]) -> Result<&'static Command, Unresolved> {
-    let missing = |unknown| left_out::refusal(argv).map_or(Unresolved::Unknown(unknown), Unresolved::LeftOut);
-    let mut command =
-        argv.first().and_then(|name| find(name)).ok_or_else(|| missing(unknown_command(argv)))?;
+    // Libraries fall back to older commands when an error starts with these words.
+    let missing = |kind: &str, word: &[u8], unknown| match left_out::reason(argv) {
+        Some(reason) => {
+            let words = [kind.as_bytes(), shortened(word, QUOTED_BYTES), reason.as_bytes()];
+            Unresolved::LeftOut(CommandError::quoting("ERR unknown {} '{}': {}", &words))
+        }
+        None => Unresolved::Unknown(unknown),
+    };
+    let name = argv.first().map_or(&[][..], |name| name);
+    let mut command = find(name).ok_or_else(|| missing("command", name, unknown_command(argv)))?;
     if let ([_, word, ..], [_, ..]) = (argv, command.subcommands) {
         command = command.subcommand(word).ok_or_else(|| {
             let words = [shortened(word, QUOTED_BYTES), &argv[0].to_ascii_uppercase()];
-            missing(CommandError::quoting("ERR unknown subcommand '{}'. Try {} HELP.", &words))
+            missing(
+                "subcommand",
+                word,
+                CommandError::quoting("ERR unknown subcommand '{}'. Try {} HELP.", &words),
+            )
         })?;
     }
     if command.accepts(argv.len()) { Ok(command) } else { Err(Unresolved::Arity(command)) }

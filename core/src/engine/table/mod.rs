@@ -6,7 +6,7 @@ mod lookup;
 
 pub(crate) use keys::Keys;
 #[cfg(test)]
-pub(crate) use left_out::LEFT_OUT;
+pub(crate) use left_out::{LEFT_OUT, MODULES};
 pub(crate) use lookup::{Unresolved, resolve};
 pub use lookup::{all, find};
 
@@ -47,6 +47,8 @@ pub enum Group {
     Set,
     SortedSet,
     Stream,
+    HyperLogLog,
+    Geo,
     PubSub,
     Transactions,
     Scripting,
@@ -134,6 +136,8 @@ impl Group {
             Self::Set => "set",
             Self::SortedSet => "sorted-set",
             Self::Stream => "stream",
+            Self::HyperLogLog => "hyperloglog",
+            Self::Geo => "geo",
             Self::PubSub => "pubsub",
             Self::Transactions => "transactions",
             Self::Scripting => "scripting",

@@ -55,6 +55,16 @@ impl<V: Clone> Members<V> {
         old
     }
 
+    /// Gives an existing name another place in the order.
+    pub fn move_to(&mut self, name: &Bytes, position: usize) {
+        if let Some(order) = &mut self.order
+            && let Some(old) = order.iter().position(|other| other == name)
+        {
+            order.remove(old);
+            order.insert(position, name.clone());
+        }
+    }
+
     pub fn remove(&mut self, name: &[u8]) -> Option<V> {
         let old = self.dict.remove(name)?;
         if let Some(order) = &mut self.order {

@@ -1,8 +1,11 @@
 //! The data types. Each clones cheaply and knows its size without walking its contents.
 
+pub(crate) mod deadlines;
 pub(crate) mod hash;
+pub(crate) mod hyperloglog;
 pub(crate) mod list;
 pub(crate) mod members;
+pub(crate) mod position;
 pub(crate) mod set;
 pub(crate) mod sorted_set;
 pub(crate) mod stream;
@@ -16,6 +19,8 @@ pub(crate) use set::Set;
 pub(crate) use sorted_set::SortedSet;
 pub(crate) use stream::Stream;
 pub(crate) use string::Str;
+
+use crate::Bytes;
 
 /// Collections sit behind a pointer so that a string key does not pay for their size.
 #[derive(Clone, std::hash::Hash)]
@@ -38,6 +43,10 @@ pub trait Stored {
     fn is_spent(&self) -> bool {
         false
     }
+    /// The last millisecond at which it has all its parts, if one of them expires.
+    fn part_expires_at(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// A type that a command can demand of a key.
@@ -57,6 +66,12 @@ impl Value {
             Self::SortedSet(_) => "zset",
             Self::Stream(_) => "stream",
         }
+    }
+
+    /// A hash's fields that expire, soonest first. The value's `Hash` leaves these times out, as
+    /// only the time that is left matters.
+    pub fn field_expiries(&self) -> impl Iterator<Item = (&Bytes, u64)> {
+        Hash::of(self).into_iter().flat_map(Hash::expiries)
     }
 
     pub fn stored(&self) -> &dyn Stored {

@@ -56,7 +56,9 @@ pub(super) fn lindex(ctx: &mut Context, mut args: Args) -> Result<Reply> {
 
 pub(super) fn lset(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.next()?;
-    let at = position(ctx.get(key)?.ok_or(NO_SUCH_KEY)?, args.integer()?).ok_or("ERR index out of range")?;
+    let list = ctx.get(key)?.ok_or(NO_SUCH_KEY)?;
+    // Redis keeps only the low 32 bits of this index.
+    let at = position(list, (args.integer()? as i32).into()).ok_or("ERR index out of range")?;
     let element = args.next()?;
     // In two edits, since Redis chooses the encoding as if the list had to hold both elements.
     edit(ctx, key, |list| list.insert(at, element.clone()))?;

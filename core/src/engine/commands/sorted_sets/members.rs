@@ -55,7 +55,7 @@ impl AddOptions {
     }
 }
 
-pub(super) fn add(ctx: &mut Context, mut args: Args, increment: bool) -> Result<Reply> {
+pub(crate) fn add(ctx: &mut Context, mut args: Args, increment: bool) -> Result<Reply> {
     let key = args.next()?;
     let options = AddOptions::parse(&mut args, increment)?;
     let pairs = args.rest().as_chunks().0.iter().map(|[score, member]| Ok((score.double()?, member)));

@@ -7,6 +7,7 @@ mod range;
 
 use super::prelude::*;
 use combine::Operation::{Difference, Intersection, Union};
+pub(super) use members::add;
 use pop::End::{Max, Min};
 use range::By::{Lex, Rank, Score};
 
