@@ -20,10 +20,15 @@ impl RealClock {
 
     /// Gives the engine the time that has passed.
     pub fn catch_up(&mut self, engine: &mut Engine) -> Vec<Event> {
+        engine.advance(self.elapsed())
+    }
+
+    /// The time that has passed since the last call.
+    pub fn elapsed(&mut self) -> Duration {
         // The engine counts whole microseconds, so the rest is kept for next time.
         let elapsed = Duration::from_micros(self.caught_up_at.elapsed().as_micros() as u64);
         self.caught_up_at += elapsed;
-        engine.advance(elapsed)
+        elapsed
     }
 }
 

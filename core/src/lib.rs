@@ -11,6 +11,9 @@ struct Readme;
 pub mod console;
 mod engine;
 mod limits;
+// Public only so that the command-line program and the npm package can reach it.
+#[doc(hidden)]
+pub mod server;
 mod words;
 
 // Public only so that Redstep's other crates can reach it.

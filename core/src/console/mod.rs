@@ -10,9 +10,9 @@ mod punctuation;
 mod readable;
 #[cfg(test)]
 mod reference;
-mod request;
 pub mod syntax;
 
+pub use crate::server::{ProtocolError, RequestParser};
 pub use crate::words::{SplitError, is_unfinished, split_line};
 pub use assist::{complete, hint};
 pub use explain::explain;
@@ -20,7 +20,6 @@ pub use input::{Input, interpret};
 pub use paste::{Entry, split_paste};
 pub use print::{format_answer, format_command, format_reply, print_answer};
 pub use readable::readable;
-pub use request::{ProtocolError, RequestParser};
 
 /// Something that Redstep itself says, in English and Simplified Chinese.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Commands as clients send them over RESP: arrays of bulk strings, or inline as typed.
 
-use super::split_line;
 use crate::engine::number::parse_integer;
+use crate::words::split_line;
 use crate::{Bytes, Limits, Reply};
 
 /// Redis's bounds on a line, on the arguments of a command, and on one argument.
