@@ -1,6 +1,7 @@
 //! What the engine, Lua and the race finder all build on. It knows nothing of any of them.
 
 mod bytes;
+pub mod chance;
 pub mod collections;
 pub mod fingerprint;
 pub mod glob;

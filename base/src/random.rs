@@ -16,6 +16,11 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
+    /// Like `below`, unless the outcome has been [chosen](crate::chance).
+    pub fn draw(&mut self, bound: usize) -> usize {
+        if bound <= 1 { 0 } else { crate::chance::pick(bound).unwrap_or_else(|| self.below(bound)) }
+    }
+
     /// A number under `bound`. With nothing to choose from, it is 0 and no randomness is spent.
     pub fn below(&mut self, bound: usize) -> usize {
         if bound <= 1 { 0 } else { (self.next() % bound as u64) as usize }

@@ -3,17 +3,40 @@
 use crate::{Step, Text};
 
 crate::data! {
+    #[derive(Default)]
     pub struct Search {
         pub states: u32,
         pub verdict: Verdict,
-        /// The verdict in full sentences: what broke, how short the schedule is, which bound was reached.
+        /// The verdict's heading: "Safe.", "Race found.", "Error found.", "No verdict." and so on.
+        pub title: Text,
+        /// The rest in full sentences: what broke, how short the schedule is, which bound was reached.
         pub message: Text,
         /// Steps in the schedule that `LoadCounterexample` would load, if there is one.
         pub schedule: Option<u32>,
+        /// For a proof, one sentence for each thing that it takes for granted.
+        pub assumptions: Vec<Text>,
+        /// Signs that a proof says less than its author may think.
+        pub warnings: Vec<Text>,
+        /// Without a verdict, what to try.
+        pub advice: Option<Text>,
+        /// After a proof, one for each fault that was off. They are searched in turn.
+        pub what_if: Vec<WhatIf>,
     }
 
-    #[derive(Copy, Eq)]
+    /// What happens once one more fault is allowed.
+    pub struct WhatIf {
+        /// The fault's name in `[explore]`, for [`Request::TryFault`](crate::Request::TryFault).
+        pub fault: String,
+        /// Such as "If a client may stall".
+        pub label: Text,
+        pub verdict: Verdict,
+        /// Such as "safe" or "broken: “One at a time”, in 5 steps".
+        pub summary: Text,
+    }
+
+    #[derive(Copy, Default, Eq)]
     pub enum Verdict {
+        #[default]
         Running,
         /// Every schedule was tried. For an exercise: passed.
         Safe,

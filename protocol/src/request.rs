@@ -56,6 +56,9 @@ crate::data! {
         FindRace,
         /// Puts the race finder's schedule in the timeline, at its last step.
         LoadCounterexample,
+        /// Turns on the [`WhatIf::fault`](crate::WhatIf::fault) of this name, as an edit would, and gives
+        /// its verdict and schedule.
+        TryFault(String),
         CheckExercise,
         /// Stops a search, a check, a replay or a paste where it is.
         Cancel,

@@ -80,12 +80,7 @@ impl<T: Resumable> Job<T> {
     fn view(&self) -> protocol::Search {
         match self {
             Self::Done(verdict, _) => verdict.view(),
-            Self::Running(job) => protocol::Search {
-                states: job.states(),
-                verdict: protocol::Verdict::Running,
-                message: Text::default(),
-                schedule: None,
-            },
+            Self::Running(job) => protocol::Search { states: job.states(), ..Default::default() },
         }
     }
 }

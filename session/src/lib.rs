@@ -142,6 +142,7 @@ impl Session {
             Request::Revert => self.revert(),
 
             Request::FindRace => return self.find_race(),
+            Request::TryFault(name) => return self.try_fault(&name),
             Request::LoadCounterexample => self.load_counterexample(),
             Request::CheckExercise => self.check_exercise()?,
             Request::Cancel => {

@@ -149,7 +149,7 @@ impl Engine {
         self.waiters.count > 0 && self.client(id).is_some_and(|client| client.blocked.is_some())
     }
 
-    fn start_waiting(&mut self, id: ClientId, blocked: Blocked) {
+    pub(super) fn start_waiting(&mut self, id: ClientId, blocked: Blocked) {
         let Some(client) = self.clients.get_mut(&id).map(std::rc::Rc::make_mut) else { return };
         for key in &blocked.keys {
             self.waiters.queues.insert(Place::new(client.db, key, blocked.awaited, blocked.arrival), id);

@@ -163,8 +163,8 @@ impl Context<'_> {
     /// Runs the handler. If that leaves the client blocked or a script busy, the reply means nothing.
     pub(super) fn run(&mut self) -> Reply {
         let (command, argv) = (self.command, self.argv);
-        self.engine.reveals.insert(super::reveals::Reveals::of(command, argv));
         self.touch_keys();
+        self.note_dependencies();
         let room = if command.is(flag::DENYOOM) { self.engine.check_room_for(argv) } else { Ok(()) };
         let mut reply = room
             .and_then(|()| (command.handler)(self, Args(&argv[command.name_words()..])))

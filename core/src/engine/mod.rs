@@ -14,6 +14,7 @@ pub(crate) mod dispatch;
 pub(crate) mod error;
 pub(crate) mod eviction;
 mod expiration;
+mod footprint;
 #[cfg(feature = "simulation")]
 pub mod inspect;
 pub(crate) mod journal;
@@ -72,6 +73,7 @@ pub struct Engine {
     eviction: eviction::Eviction,
     pub(crate) stats: stats::Stats,
     pub(crate) reveals: reveals::Reveals,
+    footprint: Option<Vec<footprint::Access>>,
     journal: Option<Vec<journal::Observation>>,
     events: Vec<Event>,
 }
@@ -116,6 +118,7 @@ impl Engine {
             eviction: eviction::Eviction::new(seed),
             stats: stats::Stats::default(),
             reveals: reveals::Reveals::empty(),
+            footprint: None,
             journal: None,
             events: Vec::new(),
         }
@@ -140,6 +143,7 @@ impl Engine {
 
     /// Tells everyone who cares that a key was written or removed.
     pub(crate) fn key_changed(&mut self, db: usize, key: &Bytes) {
+        self.note_key(key, true);
         self.break_watches(db, key);
         self.waiters.mark_ready(db, key);
         self.observe_change(db, key);
@@ -150,7 +154,7 @@ impl Engine {
         events.extend(self.clients.iter().map(|&(client, _)| Event::Closed { client }));
         events.push(Event::Shutdown);
         let fresh = Self::with_limits(self.random.next(), self.limits).starting_at(self.now());
-        *self = Self { events, last_client: self.last_client, journal: self.journal.take(), ..fresh };
+        *self = Self { events, last_client: self.last_client, journal: self.journal.take(), footprint: self.footprint.take(), ..fresh };
         self.observe(|| journal::Observation::Replaced);
     }
 }

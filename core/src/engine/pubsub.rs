@@ -43,6 +43,7 @@ impl Engine {
     }
 
     pub(crate) fn subscribe(&mut self, id: ClientId, topic: Topic, name: &Bytes) {
+        self.note_channel(name);
         let Some(client) = self.client_mut(id) else { return };
         client.subscribed.0[topic as usize].insert(name.clone(), ());
         let names = &mut self.subscriptions[topic as usize];
@@ -52,6 +53,7 @@ impl Engine {
     }
 
     pub(crate) fn unsubscribe(&mut self, id: ClientId, topic: Topic, name: &Bytes) {
+        self.note_channel(name);
         let Some(client) = self.client_mut(id) else { return };
         client.subscribed.0[topic as usize].remove(name);
         let names = &mut self.subscriptions[topic as usize];
@@ -71,6 +73,7 @@ impl Engine {
 
     /// Delivers to a channel's listeners and then to matching patterns, and counts the deliveries.
     pub(crate) fn publish(&mut self, topic: Topic, channel: &Bytes, message: &Bytes) -> usize {
+        self.note_channel(channel);
         let sharded = topic == Topic::Shard;
         let listeners = self.listeners(topic).get(channel).cloned().unwrap_or_default();
         let mut count =

@@ -1,10 +1,10 @@
-//! What a command shows of the state that fingerprints leave out.
+//! What a command depends on, which decides the shortcuts that the race finder may take.
 
 use super::table::Command;
 use crate::Bytes;
 
 bitflags::bitflags! {
-    /// What the commands that ran have depended on, beyond keys and values.
+    /// What the commands that ran have depended on, beyond their own keys.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Reveals: u8 {
         /// Absolute time.
@@ -15,41 +15,83 @@ bitflags::bitflags! {
         const IDENTITY = 4;
         /// Anything else that fingerprints leave out.
         const HISTORY = 8;
+        /// Shared state that no footprint lists.
+        const SERVER = 16;
+        /// More of a name or a value than whether it equals another.
+        const SPELLING = 32;
+    }
+}
+
+/// A column of the command table. A row that claims too little can make a proof false, while one
+/// that claims too much only makes it slower.
+#[derive(Clone, Copy)]
+pub(crate) enum Sees {
+    /// Its own connection, and the keys or channels that it names. It may set a relative expiry.
+    Keys,
+    /// Also the bytes inside a value, or the order of members or fields.
+    Spelling,
+    /// Also keys that it does not name, the configuration, the script cache or others' subscriptions.
+    Server,
+    /// Both of those.
+    Keyspace,
+    Clock,
+    /// The time that a key has left.
+    Countdown,
+    /// The numbers of connections.
+    Identity,
+    /// Statistics, encodings, or anything else that earlier commands have left behind.
+    History,
+    /// It depends on the request's words.
+    Depends(fn(&[Bytes]) -> Sees),
+}
+
+impl Sees {
+    fn reveals(self, argv: &[Bytes]) -> Reveals {
+        match self {
+            Self::Keys => Reveals::empty(),
+            Self::Spelling => Reveals::SPELLING,
+            Self::Server => Reveals::SERVER,
+            Self::Keyspace => Reveals::SERVER | Reveals::SPELLING,
+            Self::Clock => Reveals::CLOCK,
+            Self::Countdown => Reveals::COUNTDOWN,
+            Self::Identity => Reveals::IDENTITY | Reveals::SERVER,
+            Self::History => Reveals::HISTORY | Reveals::SERVER,
+            Self::Depends(sees) => sees(argv).reveals(argv),
+        }
     }
 }
 
 impl Reveals {
     pub fn of(command: &Command, argv: &[Bytes]) -> Self {
-        let has =
-            |words: &[&str]| argv[1..].iter().any(|argument| words.iter().any(|word| argument.is(word)));
-        match command.name {
-            "time" | "lastsave" | "expireat" | "pexpireat" | "expiretime" | "pexpiretime" => Self::CLOCK,
-            "xclaim" | "xautoclaim" => Self::CLOCK,
-            "xpending" if argv.len() > 3 => Self::CLOCK,
-            "xadd" if has(&["*"]) => Self::CLOCK,
-            "xreadgroup" if has(&["claim"]) => Self::CLOCK,
-            "hexpireat" | "hpexpireat" | "hexpiretime" | "hpexpiretime" => Self::CLOCK,
-            "hexpire" | "hpexpire" if has(&["gt", "lt"]) => Self::COUNTDOWN,
-            "httl" | "hpttl" => Self::COUNTDOWN,
-            "set" | "getex" | "msetex" | "increx" | "hgetex" | "hsetex" | "restore"
-                if has(&["exat", "pxat", "absttl"]) =>
-            {
-                Self::CLOCK
-            }
-            "expire" | "pexpire" if has(&["gt", "lt"]) => Self::COUNTDOWN,
-            "ttl" | "pttl" => Self::COUNTDOWN,
-            "hello" | "client|id" | "client|unblock" => Self::IDENTITY,
-            "xinfo|stream" if has(&["full"]) => Self::HISTORY,
-            "info" | "monitor" | "debug" | "client|list" | "client|info" | "client|kill"
-            | "xinfo|consumers" => Self::HISTORY,
-            "config|set" if has(&["maxmemory", "maxmemory-policy"]) => Self::HISTORY,
-            name if ["object|", "memory|", "debug|", "slowlog|"]
-                .iter()
-                .any(|family| name.starts_with(family)) =>
-            {
-                Self::HISTORY
-            }
-            _ => Self::empty(),
-        }
+        command.sees.reveals(argv)
+    }
+}
+
+fn has(argv: &[Bytes], words: &[&str]) -> bool {
+    argv[1..].iter().any(|argument| words.iter().any(|word| argument.is(word)))
+}
+
+/// For a command that may be given an absolute expiry.
+pub(crate) fn expiry(argv: &[Bytes]) -> Sees {
+    if has(argv, &["exat", "pxat", "absttl"]) { Sees::Clock } else { Sees::Keys }
+}
+
+/// For a command that may compare a new expiry with the old.
+pub(crate) fn comparison(argv: &[Bytes]) -> Sees {
+    if has(argv, &["gt", "lt"]) { Sees::Countdown } else { Sees::Keys }
+}
+
+pub(crate) fn config(argv: &[Bytes]) -> Sees {
+    if has(argv, &["maxmemory", "maxmemory-policy"]) { Sees::History } else { Sees::Server }
+}
+
+/// Stream commands read the clock for a new ID or an idle time.
+pub(crate) fn stream(argv: &[Bytes]) -> Sees {
+    match &argv[0] {
+        name if name.is("xinfo") && has(argv, &["full"]) => Sees::History,
+        name if name.is("xadd") && has(argv, &["*"]) => Sees::Clock,
+        name if name.is("xpending") && argv.len() > 3 => Sees::Clock,
+        name if name.is("xreadgroup") && has(argv, &["claim"]) => Sees::Clock,
+        _ => Sees::Keys,
     }
 }

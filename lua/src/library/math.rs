@@ -1,6 +1,7 @@
 //! The `math` library, with the generator that Redis puts in place of C's.
 
 use mlua::ffi;
+use redstep_base::chance;
 
 use super::{call_stock, push_stock, wrap};
 use crate::{Carried, Stack};
@@ -45,11 +46,13 @@ extern "C-unwind" fn reduce_range(stack: Stack) -> i32 {
 }
 
 extern "C-unwind" fn random(stack: Stack) -> i32 {
-    let mut carried = stack.host().carried.get();
+    let before = stack.host().carried.get();
+    let mut carried = before;
     let fraction = carried.random.draw();
     stack.host().carried.set(carried);
     let (low, high) = match stack.top() {
         0 => {
+            chance::pick(usize::MAX);
             stack.push_number(fraction);
             return 1;
         }
@@ -62,7 +65,15 @@ extern "C-unwind" fn random(stack: Stack) -> i32 {
     }
     // The width overflows in Redis too.
     let width = high.wrapping_sub(low).wrapping_add(1);
-    stack.push_number((fraction * f64::from(width)).floor() + f64::from(low));
+    let offset = match chance::pick(usize::try_from(width).ok().filter(|&width| width > 0).unwrap_or(usize::MAX)) {
+        // A chosen outcome spends no randomness, so a loop that draws comes back to the same state.
+        Some(picked) => {
+            stack.host().carried.set(before);
+            picked as f64
+        }
+        None => (fraction * f64::from(width)).floor(),
+    };
+    stack.push_number(offset + f64::from(low));
     1
 }
 

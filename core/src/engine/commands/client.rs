@@ -12,30 +12,30 @@ const OTHERS: u32 = OWN | ADMIN;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[GROUP.container("client", &[
-    GROUP.command("client|id", 2, OWN, |ctx, _| Ok(ctx.client.number().into()))
+    GROUP.command("client|id", 2, OWN, Sees::Identity, |ctx, _| Ok(ctx.client.number().into()))
         .about("Give this connection's number.", "返回当前连接的编号。"),
-    GROUP.command("client|getname", 2, OWN, getname)
+    GROUP.command("client|getname", 2, OWN, Sees::Keys, getname)
         .about("Give this connection's name.", "返回当前连接的名字。"),
-    GROUP.command("client|setname", 3, OWN, |ctx, mut args| set_name(ctx, args.next()?)).syntax("connection-name")
+    GROUP.command("client|setname", 3, OWN, Sees::Keys, |ctx, mut args| set_name(ctx, args.next()?)).syntax("connection-name")
         .about("Name this connection.", "给当前连接命名。"),
-    GROUP.command("client|setinfo", 4, OWN, setinfo).syntax("LIB-NAME libname|LIB-VER libver")
+    GROUP.command("client|setinfo", 4, OWN, Sees::Keys, setinfo).syntax("LIB-NAME libname|LIB-VER libver")
         .about("Say which client library this is.", "登记所用的客户端库。"),
-    GROUP.command("client|info", 2, OWN, |ctx, _| Ok(listing(ctx.engine, &[ctx.client])))
+    GROUP.command("client|info", 2, OWN, Sees::History, |ctx, _| Ok(listing(ctx.engine, &[ctx.client])))
         .about("Describe this connection.", "描述当前连接。"),
-    GROUP.command("client|list", -2, OTHERS, list)
+    GROUP.command("client|list", -2, OTHERS, Sees::History, list)
         .syntax("[TYPE NORMAL|MASTER|REPLICA|PUBSUB] [ID client-id [client-id ...]]")
         .about("Describe the connections.", "列出所有连接。"),
-    GROUP.command("client|kill", -3, OTHERS, kill)
+    GROUP.command("client|kill", -3, OTHERS, Sees::History, kill)
         .syntax("[ID client-id] [TYPE NORMAL|MASTER|REPLICA|PUBSUB] [USER username] [ADDR ip:port] [LADDR ip:port] \
                  [SKIPME YES|NO] [MAXAGE maxage]")
         .about("Close the connections that match.", "关闭符合条件的连接。"),
-    GROUP.command("client|reply", 3, OWN, reply).syntax("ON|OFF|SKIP")
+    GROUP.command("client|reply", 3, OWN, Sees::Keys, reply).syntax("ON|OFF|SKIP")
         .about("Turn this connection's replies on or off.", "开启或关闭当前连接的回复。"),
-    GROUP.command("client|unblock", -3, OTHERS, unblock).syntax("client-id [TIMEOUT|ERROR]")
+    GROUP.command("client|unblock", -3, OTHERS, Sees::Identity, unblock).syntax("client-id [TIMEOUT|ERROR]")
         .about("End another connection's wait.", "结束另一个连接的阻塞等待。"),
-    GROUP.command("client|no-evict", 3, OTHERS, |ctx, args| switch(&mut ctx.connection()?.no_evict, args)).syntax("ON|OFF")
+    GROUP.command("client|no-evict", 3, OTHERS, Sees::Keys, |ctx, args| switch(&mut ctx.connection()?.no_evict, args)).syntax("ON|OFF")
         .about("Set a flag that CLIENT LIST shows as e.", "设置标志，CLIENT LIST 中显示为 e。"),
-    GROUP.command("client|no-touch", 3, OWN, |ctx, args| switch(&mut ctx.connection()?.no_touch, args)).syntax("ON|OFF")
+    GROUP.command("client|no-touch", 3, OWN, Sees::Keys, |ctx, args| switch(&mut ctx.connection()?.no_touch, args)).syntax("ON|OFF")
         .about("Set a flag that CLIENT LIST shows as T.", "设置标志，CLIENT LIST 中显示为 T。"),
     GROUP.help("client|help"),
 ]).about("Inspect and manage connections.", "查看和管理连接。")];

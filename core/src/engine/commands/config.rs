@@ -9,11 +9,11 @@ const FLAGS: u32 = ADMIN | NOSCRIPT | ANY_TIME;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[GROUP.container("config", &[
-    GROUP.command("config|get", -3, FLAGS, get).syntax("parameter [parameter ...]")
+    GROUP.command("config|get", -3, FLAGS, Sees::Server, get).syntax("parameter [parameter ...]")
         .about("Read the settings that match names or patterns.", "按名称或模式读取配置项。"),
-    GROUP.command("config|set", -4, FLAGS, set).syntax("parameter value [parameter value ...]")
+    GROUP.command("config|set", -4, FLAGS, Sees::Depends(reveals::config), set).syntax("parameter value [parameter value ...]")
         .about("Change settings, all or none.", "修改配置项：要么全部生效，要么都不生效。"),
-    GROUP.command("config|resetstat", 2, FLAGS, resetstat)
+    GROUP.command("config|resetstat", 2, FLAGS, Sees::Server, resetstat)
         .about("Set INFO's counters to zero.", "把 INFO 的统计数字清零。"),
     GROUP.help("config|help"),
 ]).about("Read and change settings.", "读取和修改配置。")];

@@ -14,19 +14,19 @@ const ESCAPE: u32 = HANDSHAKE | WHILE_SUBSCRIBED | NOT_QUEUED;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("ping", -1, FAST | WHILE_SUBSCRIBED, ping).syntax("[message]")
+    GROUP.command("ping", -1, FAST | WHILE_SUBSCRIBED, Sees::Keys, ping).syntax("[message]")
         .about("Check that the server answers.", "检查服务器是否响应。"),
-    GROUP.command("echo", 2, ANY_TIME | FAST, |_, mut args| Ok(args.next()?.into())).syntax("message")
+    GROUP.command("echo", 2, ANY_TIME | FAST, Sees::Keys, |_, mut args| Ok(args.next()?.into())).syntax("message")
         .about("Send a message back.", "原样返回消息。"),
-    GROUP.command("select", 2, ANY_TIME | FAST, select).syntax("index")
+    GROUP.command("select", 2, ANY_TIME | FAST, Sees::Keys, select).syntax("index")
         .about("Switch to another of the 16 databases.", "切换到 16 个数据库中的另一个。"),
-    GROUP.command("hello", -1, HANDSHAKE, hello).syntax("[protover [AUTH username password] [SETNAME clientname]]")
+    GROUP.command("hello", -1, HANDSHAKE, Sees::Identity, hello).syntax("[protover [AUTH username password] [SETNAME clientname]]")
         .about("Choose RESP2 or RESP3, and describe the server.", "选择 RESP2 或 RESP3 协议，并返回服务器信息。"),
-    GROUP.command("auth", -2, HANDSHAKE, auth).syntax("[username] password")
+    GROUP.command("auth", -2, HANDSHAKE, Sees::Keys, auth).syntax("[username] password")
         .about("Sign in. The only user is default, who needs no password.", "登录。唯一的用户是 default，无需密码。"),
-    GROUP.command("reset", 1, ESCAPE, reset)
+    GROUP.command("reset", 1, ESCAPE, Sees::Keys, reset)
         .about("Make this connection as good as new.", "把当前连接恢复到初始状态。"),
-    GROUP.command("quit", -1, ESCAPE, quit)
+    GROUP.command("quit", -1, ESCAPE, Sees::Keys, quit)
         .about("Close this connection.", "关闭当前连接。"),
 ];
 

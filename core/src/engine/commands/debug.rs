@@ -12,13 +12,13 @@ const FLAGS: u32 = ADMIN | NOSCRIPT | ANY_TIME;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[GROUP.container("debug", &[
-    GROUP.command("debug|protocol", 3, ADMIN | ANY_TIME, protocol).syntax("type")
+    GROUP.command("debug|protocol", 3, ADMIN | ANY_TIME, Sees::History, protocol).syntax("type")
         .about("Give a sample reply of one RESP3 type.", "返回某种 RESP3 类型的示例回复。"),
-    GROUP.command("debug|set-disable-deny-scripts", 3, FLAGS, allow_in_scripts).syntax("0|1")
+    GROUP.command("debug|set-disable-deny-scripts", 3, FLAGS, Sees::History, allow_in_scripts).syntax("0|1")
         .about("With 1, let scripts call DEBUG PROTOCOL.", "设为 1 时，允许脚本调用 DEBUG PROTOCOL。"),
-    GROUP.command("debug|sleep", 3, FLAGS, sleep).syntax("seconds")
+    GROUP.command("debug|sleep", 3, FLAGS, Sees::History, sleep).syntax("seconds")
         .about("Keep this connection waiting. Others go on.", "让当前连接等待一段时间，其他连接不受影响。"),
-    GROUP.command("debug|digest-value", -2, FLAGS, digest_values).syntax("[key [key ...]]")
+    GROUP.command("debug|digest-value", -2, FLAGS, Sees::History, digest_values).syntax("[key [key ...]]")
         .about("Hash values as they are stored, to see whether they change.", "计算值的摘要，用来判断它是否变化。"),
     ignored("debug|reload", -2).syntax("[option [option ...]]"),
     ignored("debug|set-active-expire", 3).syntax("0|1"),
@@ -31,7 +31,7 @@ pub(super) static COMMANDS: &[Command] = &[GROUP.container("debug", &[
 /// These act on machinery that Redis has and Redstep has not, and leave the data as it is.
 const fn ignored(name: &'static str, arity: i8) -> Command {
     GROUP
-        .command(name, arity, FLAGS, |_, _| Ok(Reply::ok()))
+        .command(name, arity, FLAGS, Sees::Keys, |_, _| Ok(Reply::ok()))
         .about("Accepted, and does nothing.", "接受该命令，但不做任何事。")
 }
 

@@ -7,25 +7,25 @@ const GROUP: Group = Group::Generic;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("expire", -3, WRITE | FAST, |ctx, args| expire(ctx, args, Seconds)).key().syntax("key seconds [NX|XX|GT|LT]")
+    GROUP.command("expire", -3, WRITE | FAST, Sees::Depends(reveals::comparison), |ctx, args| expire(ctx, args, Seconds)).key().syntax("key seconds [NX|XX|GT|LT]")
         .about("Delete a key after some seconds.", "让键在若干秒后过期。"),
-    GROUP.command("pexpire", -3, WRITE | FAST, |ctx, args| expire(ctx, args, Millis)).key().syntax("key milliseconds [NX|XX|GT|LT]")
+    GROUP.command("pexpire", -3, WRITE | FAST, Sees::Depends(reveals::comparison), |ctx, args| expire(ctx, args, Millis)).key().syntax("key milliseconds [NX|XX|GT|LT]")
         .about("Delete a key after some milliseconds.", "让键在若干毫秒后过期。"),
-    GROUP.command("expireat", -3, WRITE | FAST, |ctx, args| expire(ctx, args, UnixSeconds)).key()
+    GROUP.command("expireat", -3, WRITE | FAST, Sees::Clock, |ctx, args| expire(ctx, args, UnixSeconds)).key()
         .syntax("key unix-time-seconds [NX|XX|GT|LT]")
         .about("Delete a key at a time given in seconds.", "让键在指定时刻（秒）过期。"),
-    GROUP.command("pexpireat", -3, WRITE | FAST, |ctx, args| expire(ctx, args, UnixMillis)).key()
+    GROUP.command("pexpireat", -3, WRITE | FAST, Sees::Clock, |ctx, args| expire(ctx, args, UnixMillis)).key()
         .syntax("key unix-time-milliseconds [NX|XX|GT|LT]")
         .about("Delete a key at a time given in milliseconds.", "让键在指定时刻（毫秒）过期。"),
-    GROUP.command("ttl", 2, READONLY | FAST, |ctx, args| ttl(ctx, args, Seconds)).key().syntax("key")
+    GROUP.command("ttl", 2, READONLY | FAST, Sees::Countdown, |ctx, args| ttl(ctx, args, Seconds)).key().syntax("key")
         .about("Give the seconds left: -1 without an expiry, -2 without a key.", "返回剩余秒数；没有过期时间为 -1，键不存在为 -2。"),
-    GROUP.command("pttl", 2, READONLY | FAST, |ctx, args| ttl(ctx, args, Millis)).key().syntax("key")
+    GROUP.command("pttl", 2, READONLY | FAST, Sees::Countdown, |ctx, args| ttl(ctx, args, Millis)).key().syntax("key")
         .about("Give the milliseconds left.", "返回剩余毫秒数。"),
-    GROUP.command("expiretime", 2, READONLY | FAST, |ctx, args| ttl(ctx, args, UnixSeconds)).key().syntax("key")
+    GROUP.command("expiretime", 2, READONLY | FAST, Sees::Clock, |ctx, args| ttl(ctx, args, UnixSeconds)).key().syntax("key")
         .about("Give the time at which a key expires, in seconds.", "返回键的过期时刻（秒）。"),
-    GROUP.command("pexpiretime", 2, READONLY | FAST, |ctx, args| ttl(ctx, args, UnixMillis)).key().syntax("key")
+    GROUP.command("pexpiretime", 2, READONLY | FAST, Sees::Clock, |ctx, args| ttl(ctx, args, UnixMillis)).key().syntax("key")
         .about("Give the time at which a key expires, in milliseconds.", "返回键的过期时刻（毫秒）。"),
-    GROUP.command("persist", 2, WRITE | FAST, |ctx, mut args| Ok(persist(ctx, args.next()?).into())).key().syntax("key")
+    GROUP.command("persist", 2, WRITE | FAST, Sees::Keys, |ctx, mut args| Ok(persist(ctx, args.next()?).into())).key().syntax("key")
         .about("Remove a key's expiry.", "移除键的过期时间。"),
 ];
 

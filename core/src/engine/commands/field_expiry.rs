@@ -9,35 +9,35 @@ const GROUP: Group = Group::Hash;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("hexpire", -6, WRITE | FAST, |ctx, args| expire(ctx, args, Seconds)).key()
+    GROUP.command("hexpire", -6, WRITE | FAST, Sees::Depends(reveals::comparison), |ctx, args| expire(ctx, args, Seconds)).key()
         .syntax("key seconds [NX|XX|GT|LT] FIELDS numfields field [field ...]")
         .about("Remove fields after some seconds.", "让字段在若干秒后过期。"),
-    GROUP.command("hpexpire", -6, WRITE | FAST, |ctx, args| expire(ctx, args, Millis)).key()
+    GROUP.command("hpexpire", -6, WRITE | FAST, Sees::Depends(reveals::comparison), |ctx, args| expire(ctx, args, Millis)).key()
         .syntax("key milliseconds [NX|XX|GT|LT] FIELDS numfields field [field ...]")
         .about("Remove fields after some milliseconds.", "让字段在若干毫秒后过期。"),
-    GROUP.command("hexpireat", -6, WRITE | FAST, |ctx, args| expire(ctx, args, UnixSeconds)).key()
+    GROUP.command("hexpireat", -6, WRITE | FAST, Sees::Clock, |ctx, args| expire(ctx, args, UnixSeconds)).key()
         .syntax("key unix-time-seconds [NX|XX|GT|LT] FIELDS numfields field [field ...]")
         .about("Remove fields at a time given in seconds.", "让字段在指定时刻（秒）过期。"),
-    GROUP.command("hpexpireat", -6, WRITE | FAST, |ctx, args| expire(ctx, args, UnixMillis)).key()
+    GROUP.command("hpexpireat", -6, WRITE | FAST, Sees::Clock, |ctx, args| expire(ctx, args, UnixMillis)).key()
         .syntax("key unix-time-milliseconds [NX|XX|GT|LT] FIELDS numfields field [field ...]")
         .about("Remove fields at a time given in milliseconds.", "让字段在指定时刻（毫秒）过期。"),
-    GROUP.command("httl", -5, READONLY | FAST, |ctx, args| ttl(ctx, args, Seconds)).key().syntax(KEY_AND_FIELDS)
+    GROUP.command("httl", -5, READONLY | FAST, Sees::Countdown, |ctx, args| ttl(ctx, args, Seconds)).key().syntax(KEY_AND_FIELDS)
         .about("Give fields' seconds left: -1 without an expiry, -2 without a field.", "返回字段的剩余秒数；没有过期时间为 -1，字段不存在为 -2。"),
-    GROUP.command("hpttl", -5, READONLY | FAST, |ctx, args| ttl(ctx, args, Millis)).key().syntax(KEY_AND_FIELDS)
+    GROUP.command("hpttl", -5, READONLY | FAST, Sees::Countdown, |ctx, args| ttl(ctx, args, Millis)).key().syntax(KEY_AND_FIELDS)
         .about("Give fields' milliseconds left.", "返回字段的剩余毫秒数。"),
-    GROUP.command("hexpiretime", -5, READONLY | FAST, |ctx, args| ttl(ctx, args, UnixSeconds)).key().syntax(KEY_AND_FIELDS)
+    GROUP.command("hexpiretime", -5, READONLY | FAST, Sees::Clock, |ctx, args| ttl(ctx, args, UnixSeconds)).key().syntax(KEY_AND_FIELDS)
         .about("Give the times at which fields expire, in seconds.", "返回字段的过期时刻（秒）。"),
-    GROUP.command("hpexpiretime", -5, READONLY | FAST, |ctx, args| ttl(ctx, args, UnixMillis)).key().syntax(KEY_AND_FIELDS)
+    GROUP.command("hpexpiretime", -5, READONLY | FAST, Sees::Clock, |ctx, args| ttl(ctx, args, UnixMillis)).key().syntax(KEY_AND_FIELDS)
         .about("Give the times at which fields expire, in milliseconds.", "返回字段的过期时刻（毫秒）。"),
-    GROUP.command("hpersist", -5, WRITE | FAST, hpersist).key().syntax(KEY_AND_FIELDS)
+    GROUP.command("hpersist", -5, WRITE | FAST, Sees::Keys, hpersist).key().syntax(KEY_AND_FIELDS)
         .about("Remove fields' expiries.", "移除字段的过期时间。"),
-    GROUP.command("hgetdel", -5, WRITE | FAST, hgetdel).key().syntax(KEY_AND_FIELDS)
+    GROUP.command("hgetdel", -5, WRITE | FAST, Sees::Keys, hgetdel).key().syntax(KEY_AND_FIELDS)
         .about("Read fields and remove them.", "读取字段，然后删除它们。"),
-    GROUP.command("hgetex", -5, WRITE | FAST, hgetex).key()
+    GROUP.command("hgetex", -5, WRITE | FAST, Sees::Depends(reveals::expiry), hgetex).key()
         .syntax("key [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|PERSIST] \
                  FIELDS numfields field [field ...]")
         .about("Read fields and change their expiry.", "读取字段，同时修改过期时间。"),
-    GROUP.command("hsetex", -6, WRITE | DENYOOM | FAST, hsetex).key()
+    GROUP.command("hsetex", -6, WRITE | DENYOOM | FAST, Sees::Depends(reveals::expiry), hsetex).key()
         .syntax("key [FNX|FXX] [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL] \
                  FIELDS numfields field value [field value ...]")
         .about("Set fields and their expiry.", "设置字段及其过期时间。"),

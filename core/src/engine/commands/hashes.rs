@@ -11,35 +11,35 @@ const GROW: u32 = WRITE | DENYOOM | FAST;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("hset", -4, GROW, |ctx, args| Ok(set(ctx, args)?.into())).key().syntax("key field value [field value ...]")
+    GROUP.command("hset", -4, GROW, Sees::Keys, |ctx, args| Ok(set(ctx, args)?.into())).key().syntax("key field value [field value ...]")
         .about("Set fields, and count those that are new.", "设置字段，返回新增字段的数量。"),
-    GROUP.command("hmset", -4, GROW, |ctx, args| set(ctx, args).map(|_| Reply::ok())).key().syntax("key field value [field value ...]")
+    GROUP.command("hmset", -4, GROW, Sees::Keys, |ctx, args| set(ctx, args).map(|_| Reply::ok())).key().syntax("key field value [field value ...]")
         .about("Set fields. An older form of HSET.", "设置多个字段，是 HSET 的旧写法。"),
-    GROUP.command("hsetnx", 4, GROW, hsetnx).key().syntax("key field value")
+    GROUP.command("hsetnx", 4, GROW, Sees::Keys, hsetnx).key().syntax("key field value")
         .about("Set a field unless it exists.", "仅当字段不存在时设置它。"),
-    GROUP.command("hincrby", 4, GROW, hincrby).key().syntax("key field increment")
+    GROUP.command("hincrby", 4, GROW, Sees::Keys, hincrby).key().syntax("key field increment")
         .about("Add an integer to a field.", "给字段的值加上一个整数。"),
-    GROUP.command("hincrbyfloat", 4, GROW, hincrbyfloat).key().syntax("key field increment")
+    GROUP.command("hincrbyfloat", 4, GROW, Sees::Keys, hincrbyfloat).key().syntax("key field increment")
         .about("Add a number that may have decimals to a field.", "给字段的值加上一个浮点数。"),
-    GROUP.command("hdel", -3, WRITE | FAST, hdel).key().syntax("key field [field ...]")
+    GROUP.command("hdel", -3, WRITE | FAST, Sees::Keys, hdel).key().syntax("key field [field ...]")
         .about("Remove fields, and count those that were there.", "删除字段，返回实际删除的数量。"),
-    GROUP.command("hget", 3, READ, |ctx, args| Ok(value(ctx, args)?.into())).key().syntax("key field")
+    GROUP.command("hget", 3, READ, Sees::Keys, |ctx, args| Ok(value(ctx, args)?.into())).key().syntax("key field")
         .about("Give a field's value.", "返回字段的值。"),
-    GROUP.command("hmget", -3, READ, hmget).key().syntax("key field [field ...]")
+    GROUP.command("hmget", -3, READ, Sees::Keys, hmget).key().syntax("key field [field ...]")
         .about("Give several fields' values.", "返回多个字段的值。"),
-    GROUP.command("hexists", 3, READ, |ctx, args| Ok(value(ctx, args)?.is_some().into())).key().syntax("key field")
+    GROUP.command("hexists", 3, READ, Sees::Keys, |ctx, args| Ok(value(ctx, args)?.is_some().into())).key().syntax("key field")
         .about("Say whether a field exists.", "判断字段是否存在。"),
-    GROUP.command("hstrlen", 3, READ, |ctx, args| Ok(value(ctx, args)?.map_or(0, |value| value.len()).into())).key().syntax("key field")
+    GROUP.command("hstrlen", 3, READ, Sees::Keys, |ctx, args| Ok(value(ctx, args)?.map_or(0, |value| value.len()).into())).key().syntax("key field")
         .about("Give the length of a field's value in bytes.", "返回字段值的字节数。"),
-    GROUP.command("hlen", 2, READ, |ctx, mut args| Ok(ctx.get(args.next()?)?.map_or(0, Hash::len).into())).key().syntax("key")
+    GROUP.command("hlen", 2, READ, Sees::Keys, |ctx, mut args| Ok(ctx.get(args.next()?)?.map_or(0, Hash::len).into())).key().syntax("key")
         .about("Count the fields.", "统计字段的数量。"),
-    GROUP.command("hgetall", 2, READONLY, |ctx, args| Ok(Reply::Map(entries(ctx, args)?))).key().syntax("key")
+    GROUP.command("hgetall", 2, READONLY, Sees::Spelling, |ctx, args| Ok(Reply::Map(entries(ctx, args)?))).key().syntax("key")
         .about("Give every field with its value.", "返回所有字段和值。"),
-    GROUP.command("hkeys", 2, READONLY, |ctx, args| column(ctx, args, |entry| entry.0)).key().syntax("key")
+    GROUP.command("hkeys", 2, READONLY, Sees::Spelling, |ctx, args| column(ctx, args, |entry| entry.0)).key().syntax("key")
         .about("Give every field's name.", "返回所有字段名。"),
-    GROUP.command("hvals", 2, READONLY, |ctx, args| column(ctx, args, |entry| entry.1)).key().syntax("key")
+    GROUP.command("hvals", 2, READONLY, Sees::Spelling, |ctx, args| column(ctx, args, |entry| entry.1)).key().syntax("key")
         .about("Give every field's value.", "返回所有字段的值。"),
-    GROUP.command("hrandfield", -2, READONLY, hrandfield).key().syntax("key [count [WITHVALUES]]")
+    GROUP.command("hrandfield", -2, READONLY, Sees::Spelling, hrandfield).key().syntax("key [count [WITHVALUES]]")
         .about("Pick fields at random.", "随机选取字段。"),
 ];
 

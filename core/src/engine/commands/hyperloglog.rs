@@ -8,13 +8,13 @@ const GROUP: Group = Group::HyperLogLog;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("pfadd", -2, WRITE | DENYOOM | FAST, pfadd).key().syntax("key [element [element ...]]")
+    GROUP.command("pfadd", -2, WRITE | DENYOOM | FAST, Sees::Spelling, pfadd).key().syntax("key [element [element ...]]")
         .about("Count elements, and say whether the estimate may have changed.", "计入元素，并返回估计值是否可能变化。"),
-    GROUP.command("pfcount", -2, READONLY | MAY_REPLICATE, pfcount).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("pfcount", -2, READONLY | MAY_REPLICATE, Sees::Keys, pfcount).keys(1, -1, 1).syntax("key [key ...]")
         .about("Estimate how many distinct elements were added.", "估计不重复元素的数量。"),
-    GROUP.command("pfmerge", -2, WRITE | DENYOOM, pfmerge).keys(1, -1, 1).syntax("destkey [source [source ...]]")
+    GROUP.command("pfmerge", -2, WRITE | DENYOOM, Sees::Keys, pfmerge).keys(1, -1, 1).syntax("destkey [source [source ...]]")
         .about("Add what other HyperLogLogs have counted to one.", "把其他 HyperLogLog 合并进目标键。"),
-    GROUP.command("pfdebug", 3, WRITE | DENYOOM | ADMIN, pfdebug).keys(2, 2, 1).syntax("GETREG|DECODE|ENCODING|TODENSE key")
+    GROUP.command("pfdebug", 3, WRITE | DENYOOM | ADMIN, Sees::Keys, pfdebug).keys(2, 2, 1).syntax("GETREG|DECODE|ENCODING|TODENSE key")
         .about("Show a HyperLogLog's registers or layout.", "查看 HyperLogLog 的寄存器或存储方式。"),
 ];
 

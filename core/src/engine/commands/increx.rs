@@ -7,7 +7,7 @@ use crate::engine::values::Str;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    Group::String.command("increx", -2, WRITE | DENYOOM | FAST, increx).key()
+    Group::String.command("increx", -2, WRITE | DENYOOM | FAST, Sees::Depends(reveals::expiry), increx).key()
         .syntax("key [BYFLOAT float|BYINT increment] [SATURATE] [LBOUND lowerbound] [UBOUND upperbound] \
                  [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|PERSIST] [ENX]")
         .about("Add to a counter within bounds, and set its expiry.", "在上下限之内增加计数，并设置过期时间。"),

@@ -8,7 +8,7 @@ use crate::engine::pubsub::Topic;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    Group::Server.command("info", -1, ANY_TIME | DANGEROUS, info).syntax("[section [section ...]]")
+    Group::Server.command("info", -1, ANY_TIME | DANGEROUS, Sees::History, info).syntax("[section [section ...]]")
         .about("Report on the server, its clients, counters and keyspace.", "报告服务器、客户端、统计数字和键空间的情况。"),
 ];
 

@@ -7,19 +7,19 @@ const GROUP: Group = Group::Server;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("command", -1, ANY_TIME, info).with_subcommands(&[
-        GROUP.command("command|count", 2, ANY_TIME, |_, _| Ok(table::all().count().into()))
+    GROUP.command("command", -1, ANY_TIME, Sees::Keys, info).with_subcommands(&[
+        GROUP.command("command|count", 2, ANY_TIME, Sees::Keys, |_, _| Ok(table::all().count().into()))
             .about("Count the commands.", "统计命令的数量。"),
-        GROUP.command("command|docs", -2, ANY_TIME, docs).syntax("[command-name [command-name ...]]")
+        GROUP.command("command|docs", -2, ANY_TIME, Sees::Keys, docs).syntax("[command-name [command-name ...]]")
             .about("Give the summary and group of commands.", "返回命令的简介和分组。"),
-        GROUP.command("command|getkeys", -3, ANY_TIME, |_, args| Ok(Reply::array(keys_of(args.rest())?.1)))
+        GROUP.command("command|getkeys", -3, ANY_TIME, Sees::Keys, |_, args| Ok(Reply::array(keys_of(args.rest())?.1)))
             .syntax("command [arg [arg ...]]")
             .about("Pick out the keys in a command.", "找出一条命令里的键。"),
-        GROUP.command("command|getkeysandflags", -3, ANY_TIME, keys_and_flags).syntax("command [arg [arg ...]]")
+        GROUP.command("command|getkeysandflags", -3, ANY_TIME, Sees::Keys, keys_and_flags).syntax("command [arg [arg ...]]")
             .about("Pick out the keys in a command, and how it uses them.", "找出一条命令里的键及其读写方式。"),
-        GROUP.command("command|info", -2, ANY_TIME, info).syntax("[command-name [command-name ...]]")
+        GROUP.command("command|info", -2, ANY_TIME, Sees::Keys, info).syntax("[command-name [command-name ...]]")
             .about("Give the arity, flags and key positions of commands.", "返回命令的参数个数、标志和键的位置。"),
-        GROUP.command("command|list", -2, ANY_TIME, list)
+        GROUP.command("command|list", -2, ANY_TIME, Sees::Keys, list)
             .syntax("[FILTERBY MODULE module-name|ACLCAT category|PATTERN pattern]")
             .about("List the names of commands.", "列出命令的名称。"),
         GROUP.help("command|help"),

@@ -11,42 +11,42 @@ const SAME_KEY: CommandError = CommandError::new("ERR source and destination obj
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("del", -2, WRITE, del).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("del", -2, WRITE, Sees::Keys, del).keys(1, -1, 1).syntax("key [key ...]")
         .about("Delete keys, and count those that existed.", "删除键，返回实际删除的数量。"),
-    GROUP.command("unlink", -2, WRITE | FAST, del).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("unlink", -2, WRITE | FAST, Sees::Keys, del).keys(1, -1, 1).syntax("key [key ...]")
         .about("Delete keys, as DEL does.", "删除键，效果与 DEL 相同。"),
-    GROUP.command("exists", -2, READONLY | FAST, exists).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("exists", -2, READONLY | FAST, Sees::Keys, exists).keys(1, -1, 1).syntax("key [key ...]")
         .about("Count how many of these keys exist.", "统计这些键里有几个存在。"),
-    GROUP.command("touch", -2, READONLY | FAST, exists).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("touch", -2, READONLY | FAST, Sees::Keys, exists).keys(1, -1, 1).syntax("key [key ...]")
         .about("Mark keys as just used, and count those that exist.", "把键标记为刚被访问过，返回存在的数量。"),
-    GROUP.command("type", 2, READONLY | FAST, key_type).key().syntax("key")
+    GROUP.command("type", 2, READONLY | FAST, Sees::Keys, key_type).key().syntax("key")
         .about("Say what a key holds.", "返回键的类型。"),
-    GROUP.command("keys", 2, READONLY | DANGEROUS, keys).syntax("pattern")
+    GROUP.command("keys", 2, READONLY | DANGEROUS, Sees::Keyspace, keys).syntax("pattern")
         .about("List every key that matches a pattern.", "列出所有匹配模式的键。"),
-    GROUP.command("randomkey", 1, READONLY, randomkey)
+    GROUP.command("randomkey", 1, READONLY, Sees::Keyspace, randomkey)
         .about("Pick a key at random.", "随机选取一个键。"),
-    GROUP.command("rename", 3, WRITE, |ctx, args| rename(ctx, args, true).map(|_| Reply::ok())).keys(1, 2, 1).syntax("key newkey")
+    GROUP.command("rename", 3, WRITE, Sees::Keys, |ctx, args| rename(ctx, args, true).map(|_| Reply::ok())).keys(1, 2, 1).syntax("key newkey")
         .about("Rename a key, replacing any key of the new name.", "重命名键，并覆盖同名的键。"),
-    GROUP.command("renamenx", 3, WRITE | FAST, |ctx, args| rename(ctx, args, false).map(Reply::from)).keys(1, 2, 1).syntax("key newkey")
+    GROUP.command("renamenx", 3, WRITE | FAST, Sees::Keys, |ctx, args| rename(ctx, args, false).map(Reply::from)).keys(1, 2, 1).syntax("key newkey")
         .about("Rename a key unless the new name is taken.", "仅在新名字未被占用时重命名键。"),
-    GROUP.command("copy", -3, WRITE | DENYOOM, copy).keys(1, 2, 1).syntax("source destination [DB destination-db] [REPLACE]")
+    GROUP.command("copy", -3, WRITE | DENYOOM, Sees::Keys, copy).keys(1, 2, 1).syntax("source destination [DB destination-db] [REPLACE]")
         .about("Copy a key with its expiry.", "复制键及其过期时间。"),
-    GROUP.command("move", 3, WRITE | FAST, move_key).key().syntax("key db")
+    GROUP.command("move", 3, WRITE | FAST, Sees::Keys, move_key).key().syntax("key db")
         .about("Move a key to another database.", "把键移到另一个数据库。"),
     GROUP.container("object", &[
-        GROUP.command("object|encoding", 3, READONLY, encoding).keys(2, 2, 1).syntax("key")
+        GROUP.command("object|encoding", 3, READONLY, Sees::History, encoding).keys(2, 2, 1).syntax("key")
             .about("Say how Redis would lay the value out.", "返回 Redis 存储这个值所用的编码。"),
-        GROUP.command("object|refcount", 3, READONLY, |ctx, mut args| Ok(ctx.entry(args.next()?).map(|_| 1_i64).into()))
+        GROUP.command("object|refcount", 3, READONLY, Sees::History, |ctx, mut args| Ok(ctx.entry(args.next()?).map(|_| 1_i64).into()))
             .keys(2, 2, 1).syntax("key")
             .about("Count the references to a value, which is always 1.", "返回值的引用计数，始终为 1。"),
-        GROUP.command("object|idletime", 3, READONLY, idle_time).keys(2, 2, 1).syntax("key")
+        GROUP.command("object|idletime", 3, READONLY, Sees::History, idle_time).keys(2, 2, 1).syntax("key")
             .about("Give the seconds since a key was last used.", "返回键自上次被访问以来的秒数。"),
-        GROUP.command("object|freq", 3, READONLY, frequency).keys(2, 2, 1).syntax("key")
+        GROUP.command("object|freq", 3, READONLY, Sees::History, frequency).keys(2, 2, 1).syntax("key")
             .about("Give the counter that the LFU policies evict by.", "返回 LFU 淘汰策略所依据的访问计数。"),
         GROUP.help("object|help"),
     ]).about("Look at how a value is stored.", "查看值的存储方式。"),
     Group::Server.container("memory", &[
-        Group::Server.command("memory|usage", -3, READONLY, memory_usage).keys(2, 2, 1).syntax("key [SAMPLES count]")
+        Group::Server.command("memory|usage", -3, READONLY, Sees::History, memory_usage).keys(2, 2, 1).syntax("key [SAMPLES count]")
             .about("Give the bytes that a key counts for in Redstep.", "返回键在 Redstep 中占用的字节数。"),
         Group::Server.help("memory|help"),
     ]).about("Look at memory use.", "查看内存使用情况。"),
@@ -73,7 +73,7 @@ fn keys(ctx: &mut Context, mut args: Args) -> Result<Reply> {
 
 fn randomkey(ctx: &mut Context, _: Args) -> Result<Reply> {
     let count = ctx.database().entries().len();
-    let position = ctx.engine.random.below(count);
+    let position = ctx.engine.random.draw(count);
     Ok(ctx.database().entries().nth(position).map(|(key, _)| key).into())
 }
 

@@ -5,7 +5,7 @@ use crate::engine::values::Str;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    Group::String.command("lcs", -3, READONLY, lcs).keys(1, 2, 1)
+    Group::String.command("lcs", -3, READONLY, Sees::Spelling, lcs).keys(1, 2, 1)
         .syntax("key1 key2 [LEN] [IDX] [MINMATCHLEN min-match-len] [WITHMATCHLEN]")
         .about("Find the longest subsequence that two strings share.", "求两个字符串的最长公共子序列。"),
 ];

@@ -69,6 +69,7 @@ pub(crate) mod prelude {
     pub(crate) use crate::engine::blocking::Awaited;
     pub(crate) use crate::engine::error::*;
     pub(crate) use crate::engine::notify::Class;
+    pub(crate) use crate::engine::reveals::{self, Sees};
     pub(crate) use crate::engine::table::flag::*;
     pub(crate) use crate::engine::table::{Command, Group, Keys};
     pub(crate) use crate::engine::{Args, Context, Reply};

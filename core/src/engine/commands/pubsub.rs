@@ -12,34 +12,34 @@ const SEND: u32 = QUERY | FAST | MAY_REPLICATE;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("subscribe", -2, JOIN, |ctx, args| subscribe(ctx, args, Channel)).syntax("channel [channel ...]")
+    GROUP.command("subscribe", -2, JOIN, Sees::Keys, |ctx, args| subscribe(ctx, args, Channel)).syntax("channel [channel ...]")
         .about("Listen to channels.", "订阅频道。"),
-    GROUP.command("psubscribe", -2, JOIN, |ctx, args| subscribe(ctx, args, Pattern)).syntax("pattern [pattern ...]")
+    GROUP.command("psubscribe", -2, JOIN, Sees::Keyspace, |ctx, args| subscribe(ctx, args, Pattern)).syntax("pattern [pattern ...]")
         .about("Listen to every channel that matches a pattern.", "订阅所有匹配模式的频道。"),
-    GROUP.command("ssubscribe", -2, JOIN, |ctx, args| subscribe(ctx, args, Shard)).keys(1, -1, 1)
+    GROUP.command("ssubscribe", -2, JOIN, Sees::Keys, |ctx, args| subscribe(ctx, args, Shard)).keys(1, -1, 1)
         .syntax("shardchannel [shardchannel ...]")
         .about("Listen to shard channels.", "订阅分片频道。"),
-    GROUP.command("unsubscribe", -1, LEAVE, |ctx, args| unsubscribe(ctx, args, Channel)).syntax("[channel [channel ...]]")
+    GROUP.command("unsubscribe", -1, LEAVE, Sees::Keys, |ctx, args| unsubscribe(ctx, args, Channel)).syntax("[channel [channel ...]]")
         .about("Leave these channels, or all of them.", "退订指定频道，或全部频道。"),
-    GROUP.command("punsubscribe", -1, LEAVE, |ctx, args| unsubscribe(ctx, args, Pattern)).syntax("[pattern [pattern ...]]")
+    GROUP.command("punsubscribe", -1, LEAVE, Sees::Server, |ctx, args| unsubscribe(ctx, args, Pattern)).syntax("[pattern [pattern ...]]")
         .about("Leave these patterns, or all of them.", "退订指定模式，或全部模式。"),
-    GROUP.command("sunsubscribe", -1, LEAVE, |ctx, args| unsubscribe(ctx, args, Shard)).keys(1, -1, 1)
+    GROUP.command("sunsubscribe", -1, LEAVE, Sees::Keys, |ctx, args| unsubscribe(ctx, args, Shard)).keys(1, -1, 1)
         .syntax("[shardchannel [shardchannel ...]]")
         .about("Leave these shard channels, or all of them.", "退订指定分片频道，或全部分片频道。"),
-    GROUP.command("publish", 3, SEND, |ctx, args| publish(ctx, args, Channel)).syntax("channel message")
+    GROUP.command("publish", 3, SEND, Sees::Keys, |ctx, args| publish(ctx, args, Channel)).syntax("channel message")
         .about("Send a message to whoever listens now, and count them.", "把消息发给此刻的订阅者，返回收到的数量。"),
-    GROUP.command("spublish", 3, SEND, |ctx, args| publish(ctx, args, Shard)).key().syntax("shardchannel message")
+    GROUP.command("spublish", 3, SEND, Sees::Keys, |ctx, args| publish(ctx, args, Shard)).key().syntax("shardchannel message")
         .about("Send a message to a shard channel's listeners.", "把消息发给分片频道的订阅者。"),
     GROUP.container("pubsub", &[
-        GROUP.command("pubsub|channels", -2, QUERY, |ctx, args| channels(ctx, args, Channel)).syntax("[pattern]")
+        GROUP.command("pubsub|channels", -2, QUERY, Sees::Keyspace, |ctx, args| channels(ctx, args, Channel)).syntax("[pattern]")
             .about("List the channels that have listeners.", "列出有订阅者的频道。"),
-        GROUP.command("pubsub|numsub", -2, QUERY, |ctx, args| numsub(ctx, args, Channel)).syntax("[channel [channel ...]]")
+        GROUP.command("pubsub|numsub", -2, QUERY, Sees::Server, |ctx, args| numsub(ctx, args, Channel)).syntax("[channel [channel ...]]")
             .about("Count each channel's listeners, leaving out patterns.", "统计各频道的订阅者，不含模式订阅。"),
-        GROUP.command("pubsub|numpat", 2, QUERY, |ctx, _| Ok(ctx.engine.listeners(Pattern).len().into()))
+        GROUP.command("pubsub|numpat", 2, QUERY, Sees::Server, |ctx, _| Ok(ctx.engine.listeners(Pattern).len().into()))
             .about("Count the different patterns that have listeners.", "统计被订阅的不同模式。"),
-        GROUP.command("pubsub|shardchannels", -2, QUERY, |ctx, args| channels(ctx, args, Shard)).syntax("[pattern]")
+        GROUP.command("pubsub|shardchannels", -2, QUERY, Sees::Keyspace, |ctx, args| channels(ctx, args, Shard)).syntax("[pattern]")
             .about("List the shard channels that have listeners.", "列出有订阅者的分片频道。"),
-        GROUP.command("pubsub|shardnumsub", -2, QUERY, |ctx, args| numsub(ctx, args, Shard))
+        GROUP.command("pubsub|shardnumsub", -2, QUERY, Sees::Server, |ctx, args| numsub(ctx, args, Shard))
             .syntax("[shardchannel [shardchannel ...]]")
             .about("Count each shard channel's listeners.", "统计各分片频道的订阅者。"),
         GROUP.help("pubsub|help"),

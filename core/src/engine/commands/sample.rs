@@ -35,10 +35,10 @@ impl Sample {
         entry: &dyn Fn(usize) -> Option<(Bytes, Reply)>,
     ) -> Result<Reply> {
         let positions = match self.count {
-            None => return Ok(entry(ctx.engine.random.below(len)).map(|(name, _)| name).into()),
+            None => return Ok(entry(ctx.engine.random.draw(len)).map(|(name, _)| name).into()),
             Some(count) if count < 0 && len > 0 => {
                 ctx.check_reply_size(count.unsigned_abs().saturating_mul(BYTES_PER_PICK))?;
-                (count..0).map(|_| ctx.engine.random.below(len)).collect()
+                (count..0).map(|_| ctx.engine.random.draw(len)).collect()
             }
             Some(count) => distinct_positions(&mut ctx.engine.random, to_size(count), len),
         };
@@ -60,6 +60,9 @@ pub(super) fn distinct_positions(random: &mut Random, count: usize, len: usize) 
     if count >= len {
         return (0..len).collect();
     }
+    if let Some(number) = (count > 0).then(|| chance::pick(subsets(count, len))).flatten() {
+        return nth_subset(number, count, len);
+    }
     let mut positions = Vec::new();
     if count > len / 4 {
         for position in 0..len {
@@ -77,9 +80,41 @@ pub(super) fn distinct_positions(random: &mut Random, count: usize, len: usize) 
     positions
 }
 
+/// In how many ways `count` of `len` can be taken. Past what can be chosen, it is only a lower bound.
+fn subsets(count: usize, len: usize) -> usize {
+    let mut ways = 1usize;
+    for taken in 0..count.min(len - count) {
+        if ways <= chance::MOST_OUTCOMES {
+            ways = ways * (len - taken) / (taken + 1);
+        }
+    }
+    ways
+}
+
+/// Subsets are numbered in the order of their positions.
+fn nth_subset(mut number: usize, count: usize, len: usize) -> Vec<usize> {
+    let mut positions = Vec::new();
+    for position in 0..len {
+        let Some(others) = (count - positions.len()).checked_sub(1) else { break };
+        let with_it = subsets(others, len - position - 1);
+        if number < with_it {
+            positions.push(position);
+        } else {
+            number -= with_it;
+        }
+    }
+    positions
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_subset_can_be_chosen() {
+        let chosen = |pick| chance::scope(Some(&[pick]), || distinct_positions(&mut Random::new(1), 2, 4)).0;
+        assert_eq!([0, 1, 2, 3, 4, 5].map(chosen), [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]]);
+    }
 
     #[test]
     fn every_position_is_picked_about_equally_often() {

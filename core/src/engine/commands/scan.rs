@@ -8,13 +8,13 @@ use crate::engine::values::{Hash, Set, SortedSet, Typed};
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    Group::Generic.command("scan", -2, READONLY, scan).syntax("cursor [MATCH pattern] [COUNT count] [TYPE type]")
+    Group::Generic.command("scan", -2, READONLY, Sees::Keyspace, scan).syntax("cursor [MATCH pattern] [COUNT count] [TYPE type]")
         .about("Walk the keys, a batch at a time.", "分批遍历键。"),
-    Group::Hash.command("hscan", -3, READONLY, hscan).key().syntax("key cursor [MATCH pattern] [COUNT count] [NOVALUES]")
+    Group::Hash.command("hscan", -3, READONLY, Sees::Spelling, hscan).key().syntax("key cursor [MATCH pattern] [COUNT count] [NOVALUES]")
         .about("Walk the fields and values, a batch at a time.", "分批遍历字段和值。"),
-    Group::Set.command("sscan", -3, READONLY, sscan).key().syntax("key cursor [MATCH pattern] [COUNT count]")
+    Group::Set.command("sscan", -3, READONLY, Sees::Spelling, sscan).key().syntax("key cursor [MATCH pattern] [COUNT count]")
         .about("Walk the members, a batch at a time.", "分批遍历成员。"),
-    Group::SortedSet.command("zscan", -3, READONLY, zscan).key().syntax("key cursor [MATCH pattern] [COUNT count]")
+    Group::SortedSet.command("zscan", -3, READONLY, Sees::Spelling, zscan).key().syntax("key cursor [MATCH pattern] [COUNT count]")
         .about("Walk the members and scores, a batch at a time.", "分批遍历成员和分数。"),
 ];
 

@@ -13,23 +13,23 @@ const GROUP: Group = Group::Server;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("dbsize", 1, READONLY | FAST, |ctx, _| Ok(ctx.database().entries().len().into()))
+    GROUP.command("dbsize", 1, READONLY | FAST, Sees::Server, |ctx, _| Ok(ctx.database().entries().len().into()))
         .about("Count the keys in this database.", "统计当前数据库里键的数量。"),
-    GROUP.command("flushdb", -1, WRITE | DANGEROUS, |ctx, args| flush(ctx, args, ctx.db..ctx.db + 1)).syntax("[ASYNC|SYNC]")
+    GROUP.command("flushdb", -1, WRITE | DANGEROUS, Sees::Server, |ctx, args| flush(ctx, args, ctx.db..ctx.db + 1)).syntax("[ASYNC|SYNC]")
         .about("Delete every key in this database.", "删除当前数据库里的所有键。"),
-    GROUP.command("flushall", -1, WRITE | DANGEROUS, |ctx, args| flush(ctx, args, 0..DATABASES)).syntax("[ASYNC|SYNC]")
+    GROUP.command("flushall", -1, WRITE | DANGEROUS, Sees::Server, |ctx, args| flush(ctx, args, 0..DATABASES)).syntax("[ASYNC|SYNC]")
         .about("Delete every key in every database. Scripts stay.", "删除所有数据库里的所有键，脚本缓存保留。"),
-    GROUP.command("swapdb", 3, WRITE | FAST | DANGEROUS, swapdb).syntax("index1 index2")
+    GROUP.command("swapdb", 3, WRITE | FAST | DANGEROUS, Sees::Server, swapdb).syntax("index1 index2")
         .about("Exchange the contents of two databases.", "交换两个数据库的内容。"),
-    GROUP.command("time", 1, ANY_TIME | FAST, time)
+    GROUP.command("time", 1, ANY_TIME | FAST, Sees::Clock, time)
         .about("Give the server's clock in seconds and microseconds.", "返回服务器时钟的秒数和微秒数。"),
-    GROUP.command("monitor", 1, ADMIN | NOSCRIPT | ANY_TIME, monitor)
+    GROUP.command("monitor", 1, ADMIN | NOSCRIPT | ANY_TIME, Sees::History, monitor)
         .about("Stream every command that the server runs.", "实时输出服务器执行的每条命令。"),
-    GROUP.command("role", 1, NOSCRIPT | ANY_TIME | FAST | DANGEROUS, role)
+    GROUP.command("role", 1, NOSCRIPT | ANY_TIME | FAST | DANGEROUS, Sees::Server, role)
         .about("Say that this is a master with no replicas.", "说明这是一个没有副本的主节点。"),
-    Group::Generic.command("wait", 3, BLOCKING, wait).syntax("numreplicas timeout")
+    Group::Generic.command("wait", 3, BLOCKING, Sees::Server, wait).syntax("numreplicas timeout")
         .about("Wait for replicas, of which there are none.", "等待副本确认；这里没有副本。"),
-    GROUP.command("shutdown", -1, ADMIN | NOSCRIPT | ANY_TIME | NO_MULTI | ALLOW_BUSY, shutdown)
+    GROUP.command("shutdown", -1, ADMIN | NOSCRIPT | ANY_TIME | NO_MULTI | ALLOW_BUSY, Sees::Server, shutdown)
         .syntax("[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]")
         .about("Stop the server and lose its data.", "关闭服务器，数据随之丢失。"),
 ];

@@ -12,40 +12,40 @@ const WORK_PER_VISIT: u64 = 16;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("sadd", -3, STORE | FAST, |ctx, mut args| add(ctx, args.next()?, args.rest())).key().syntax("key member [member ...]")
+    GROUP.command("sadd", -3, STORE | FAST, Sees::Keys, |ctx, mut args| add(ctx, args.next()?, args.rest())).key().syntax("key member [member ...]")
         .about("Add members, and count those that are new.", "添加成员，返回新增的数量。"),
-    GROUP.command("srem", -3, WRITE | FAST, |ctx, mut args| remove(ctx, "srem", args.next()?, args.rest())).key()
+    GROUP.command("srem", -3, WRITE | FAST, Sees::Keys, |ctx, mut args| remove(ctx, "srem", args.next()?, args.rest())).key()
         .syntax("key member [member ...]")
         .about("Remove members, and count those that were there.", "移除成员，返回实际移除的数量。"),
-    GROUP.command("smove", 4, WRITE | FAST, smove).keys(1, 2, 1).syntax("source destination member")
+    GROUP.command("smove", 4, WRITE | FAST, Sees::Keys, smove).keys(1, 2, 1).syntax("source destination member")
         .about("Move a member to another set.", "把成员移到另一个集合。"),
-    GROUP.command("spop", -2, WRITE | FAST, spop).key().syntax("key [count]")
+    GROUP.command("spop", -2, WRITE | FAST, Sees::Spelling, spop).key().syntax("key [count]")
         .about("Take members at random.", "随机取出成员。"),
-    GROUP.command("srandmember", -2, READONLY, srandmember).key().syntax("key [count]")
+    GROUP.command("srandmember", -2, READONLY, Sees::Spelling, srandmember).key().syntax("key [count]")
         .about("Pick members at random, and leave them in.", "随机选取成员，但不移除。"),
-    GROUP.command("scard", 2, READONLY | FAST, |ctx, mut args| Ok(set_at(ctx, args.next()?)?.len().into())).key().syntax("key")
+    GROUP.command("scard", 2, READONLY | FAST, Sees::Keys, |ctx, mut args| Ok(set_at(ctx, args.next()?)?.len().into())).key().syntax("key")
         .about("Count the members.", "统计成员的数量。"),
-    GROUP.command("smembers", 2, READONLY, |ctx, mut args| Ok(set_reply(&set_at(ctx, args.next()?)?))).key().syntax("key")
+    GROUP.command("smembers", 2, READONLY, Sees::Spelling, |ctx, mut args| Ok(set_reply(&set_at(ctx, args.next()?)?))).key().syntax("key")
         .about("Give every member.", "返回所有成员。"),
-    GROUP.command("sismember", 3, READONLY | FAST, |ctx, mut args| Ok(set_at(ctx, args.next()?)?.contains(args.next()?).into())).key()
+    GROUP.command("sismember", 3, READONLY | FAST, Sees::Keys, |ctx, mut args| Ok(set_at(ctx, args.next()?)?.contains(args.next()?).into())).key()
         .syntax("key member")
         .about("Say whether something is a member.", "判断某个值是否是集合的成员。"),
-    GROUP.command("smismember", -3, READONLY | FAST, smismember).key().syntax("key member [member ...]")
+    GROUP.command("smismember", -3, READONLY | FAST, Sees::Keys, smismember).key().syntax("key member [member ...]")
         .about("Say of several things whether each is a member.", "逐个判断多个值是否是集合的成员。"),
 
-    GROUP.command("sunion", -2, READONLY, |ctx, args| read(ctx, args, union)).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("sunion", -2, READONLY, Sees::Spelling, |ctx, args| read(ctx, args, union)).keys(1, -1, 1).syntax("key [key ...]")
         .about("Give the members that are in any of the sets.", "返回并集。"),
-    GROUP.command("sinter", -2, READONLY, |ctx, args| read(ctx, args, intersection)).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("sinter", -2, READONLY, Sees::Spelling, |ctx, args| read(ctx, args, intersection)).keys(1, -1, 1).syntax("key [key ...]")
         .about("Give the members that are in all the sets.", "返回交集。"),
-    GROUP.command("sdiff", -2, READONLY, |ctx, args| read(ctx, args, difference)).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("sdiff", -2, READONLY, Sees::Spelling, |ctx, args| read(ctx, args, difference)).keys(1, -1, 1).syntax("key [key ...]")
         .about("Give the members that are only in the first set.", "返回差集：只在第一个集合里的成员。"),
-    GROUP.command("sunionstore", -3, STORE, |ctx, args| store(ctx, args, union)).keys(1, -1, 1).syntax("destination key [key ...]")
+    GROUP.command("sunionstore", -3, STORE, Sees::Keys, |ctx, args| store(ctx, args, union)).keys(1, -1, 1).syntax("destination key [key ...]")
         .about("Store the members that are in any of the sets.", "保存并集。"),
-    GROUP.command("sinterstore", -3, STORE, |ctx, args| store(ctx, args, intersection)).keys(1, -1, 1).syntax("destination key [key ...]")
+    GROUP.command("sinterstore", -3, STORE, Sees::Keys, |ctx, args| store(ctx, args, intersection)).keys(1, -1, 1).syntax("destination key [key ...]")
         .about("Store the members that are in all the sets.", "保存交集。"),
-    GROUP.command("sdiffstore", -3, STORE, |ctx, args| store(ctx, args, difference)).keys(1, -1, 1).syntax("destination key [key ...]")
+    GROUP.command("sdiffstore", -3, STORE, Sees::Keys, |ctx, args| store(ctx, args, difference)).keys(1, -1, 1).syntax("destination key [key ...]")
         .about("Store the members that are only in the first set.", "保存差集。"),
-    GROUP.command("sintercard", -3, READONLY, sintercard).movable_keys(Keys::Counted(1)).syntax("numkeys key [key ...] [LIMIT limit]")
+    GROUP.command("sintercard", -3, READONLY, Sees::Keys, sintercard).movable_keys(Keys::Counted(1)).syntax("numkeys key [key ...] [LIMIT limit]")
         .about("Count the members that are in all the sets.", "统计交集的大小。"),
 ];
 

@@ -11,10 +11,10 @@ use crate::engine::values::{List, SortedSet, Value};
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    Group::Generic.command("sort", -2, WRITE | DENYOOM | DANGEROUS, sort).movable_keys(Keys::Sort)
+    Group::Generic.command("sort", -2, WRITE | DENYOOM | DANGEROUS, Sees::Keyspace, sort).movable_keys(Keys::Sort)
         .syntax("key [BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC|DESC] [ALPHA] [STORE destination]")
         .about("Sort a list, set or sorted set, by its elements or by other keys.", "对列表、集合或有序集合排序，可按元素本身或其他键的值。"),
-    Group::Generic.command("sort_ro", -2, READONLY | DANGEROUS, sort).key()
+    Group::Generic.command("sort_ro", -2, READONLY | DANGEROUS, Sees::Keyspace, sort).key()
         .syntax("key [BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC|DESC] [ALPHA]")
         .about("SORT without STORE.", "不带 STORE 的只读 SORT。"),
 ];

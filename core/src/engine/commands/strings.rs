@@ -11,54 +11,54 @@ const GROWS: u32 = WRITE | DENYOOM;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("get", 2, READONLY | FAST, |ctx, mut args| get(ctx, args.next()?)).key().syntax("key")
+    GROUP.command("get", 2, READONLY | FAST, Sees::Keys, |ctx, mut args| get(ctx, args.next()?)).key().syntax("key")
         .about("Read a string.", "读取字符串。"),
-    GROUP.command("set", -3, GROWS, set).key()
+    GROUP.command("set", -3, GROWS, Sees::Depends(reveals::expiry), set).key()
         .syntax("key value [NX|XX|IFEQ value|IFNE value|IFDEQ digest|IFDNE digest] [GET] \
                  [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]")
         .about("Store a string, replacing the key and its expiry.", "写入字符串，并替换原有的值和过期时间。"),
-    GROUP.command("setnx", 3, GROWS | FAST, |ctx, args| set_many(ctx, args, true)).key().syntax("key value")
+    GROUP.command("setnx", 3, GROWS | FAST, Sees::Keys, |ctx, args| set_many(ctx, args, true)).key().syntax("key value")
         .about("Store a string unless the key exists.", "仅在键不存在时写入字符串。"),
-    GROUP.command("setex", 4, GROWS, |ctx, args| set_expiring(ctx, args, Unit::Seconds)).key().syntax("key seconds value")
+    GROUP.command("setex", 4, GROWS, Sees::Keys, |ctx, args| set_expiring(ctx, args, Unit::Seconds)).key().syntax("key seconds value")
         .about("Store a string that lasts some seconds.", "写入字符串，若干秒后过期。"),
-    GROUP.command("psetex", 4, GROWS, |ctx, args| set_expiring(ctx, args, Unit::Millis)).key().syntax("key milliseconds value")
+    GROUP.command("psetex", 4, GROWS, Sees::Keys, |ctx, args| set_expiring(ctx, args, Unit::Millis)).key().syntax("key milliseconds value")
         .about("Store a string that lasts some milliseconds.", "写入字符串，若干毫秒后过期。"),
-    GROUP.command("getset", 3, GROWS | FAST, getset).key().syntax("key value")
+    GROUP.command("getset", 3, GROWS | FAST, Sees::Keys, getset).key().syntax("key value")
         .about("Store a string and give the old one.", "写入新值，并返回旧值。"),
-    GROUP.command("getdel", 2, WRITE | FAST, getdel).key().syntax("key")
+    GROUP.command("getdel", 2, WRITE | FAST, Sees::Keys, getdel).key().syntax("key")
         .about("Read a string and delete its key.", "读取字符串，然后删除这个键。"),
-    GROUP.command("getex", -2, WRITE | FAST, getex).key()
+    GROUP.command("getex", -2, WRITE | FAST, Sees::Depends(reveals::expiry), getex).key()
         .syntax("key [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|PERSIST]")
         .about("Read a string and change its expiry.", "读取字符串，同时修改过期时间。"),
-    GROUP.command("mget", -2, READONLY | FAST, mget).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("mget", -2, READONLY | FAST, Sees::Keys, mget).keys(1, -1, 1).syntax("key [key ...]")
         .about("Read several strings.", "读取多个字符串。"),
-    GROUP.command("mset", -3, GROWS, |ctx, args| set_many(ctx, args, false)).keys(1, -1, 2).syntax("key value [key value ...]")
+    GROUP.command("mset", -3, GROWS, Sees::Keys, |ctx, args| set_many(ctx, args, false)).keys(1, -1, 2).syntax("key value [key value ...]")
         .about("Store several strings at once.", "一次写入多个字符串。"),
-    GROUP.command("msetnx", -3, GROWS, |ctx, args| set_many(ctx, args, true)).keys(1, -1, 2).syntax("key value [key value ...]")
+    GROUP.command("msetnx", -3, GROWS, Sees::Keys, |ctx, args| set_many(ctx, args, true)).keys(1, -1, 2).syntax("key value [key value ...]")
         .about("Store several strings, unless any of the keys exists.", "仅在所有键都不存在时写入多个字符串。"),
-    GROUP.command("msetex", -4, GROWS, msetex).movable_keys(Keys::CountedPairs)
+    GROUP.command("msetex", -4, GROWS, Sees::Depends(reveals::expiry), msetex).movable_keys(Keys::CountedPairs)
         .syntax("numkeys key value [key value ...] [NX|XX] \
                  [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]")
         .about("Store several strings with one expiry.", "一次写入多个字符串，并设置相同的过期时间。"),
-    GROUP.command("incr", 2, GROWS | FAST, |ctx, mut args| add(ctx, args.next()?, 1)).key().syntax("key")
+    GROUP.command("incr", 2, GROWS | FAST, Sees::Keys, |ctx, mut args| add(ctx, args.next()?, 1)).key().syntax("key")
         .about("Add one to a counter, and give the result.", "把计数加一，并返回结果。"),
-    GROUP.command("decr", 2, GROWS | FAST, |ctx, mut args| add(ctx, args.next()?, -1)).key().syntax("key")
+    GROUP.command("decr", 2, GROWS | FAST, Sees::Keys, |ctx, mut args| add(ctx, args.next()?, -1)).key().syntax("key")
         .about("Take one from a counter, and give the result.", "把计数减一，并返回结果。"),
-    GROUP.command("incrby", 3, GROWS | FAST, |ctx, mut args| add(ctx, args.next()?, args.integer()?)).key().syntax("key increment")
+    GROUP.command("incrby", 3, GROWS | FAST, Sees::Keys, |ctx, mut args| add(ctx, args.next()?, args.integer()?)).key().syntax("key increment")
         .about("Add a whole number to a counter.", "给计数加上一个整数。"),
-    GROUP.command("decrby", 3, GROWS | FAST, decrby).key().syntax("key decrement")
+    GROUP.command("decrby", 3, GROWS | FAST, Sees::Keys, decrby).key().syntax("key decrement")
         .about("Take a whole number from a counter.", "从计数中减去一个整数。"),
-    GROUP.command("incrbyfloat", 3, GROWS | FAST, incrbyfloat).key().syntax("key increment")
+    GROUP.command("incrbyfloat", 3, GROWS | FAST, Sees::Keys, incrbyfloat).key().syntax("key increment")
         .about("Add a number that may have decimals to a counter.", "给计数加上一个浮点数。"),
-    GROUP.command("append", 3, GROWS | FAST, append).key().syntax("key value")
+    GROUP.command("append", 3, GROWS | FAST, Sees::Keys, append).key().syntax("key value")
         .about("Add to the end of a string.", "在字符串末尾追加内容。"),
-    GROUP.command("strlen", 2, READONLY | FAST, |ctx, mut args| Ok(length(ctx, args.next()?)?.into())).key().syntax("key")
+    GROUP.command("strlen", 2, READONLY | FAST, Sees::Keys, |ctx, mut args| Ok(length(ctx, args.next()?)?.into())).key().syntax("key")
         .about("Count a string's bytes.", "返回字符串的字节数。"),
-    GROUP.command("getrange", 4, READONLY, getrange).key().syntax("key start end")
+    GROUP.command("getrange", 4, READONLY, Sees::Spelling, getrange).key().syntax("key start end")
         .about("Read the bytes between two positions.", "读取两个位置之间的字节。"),
-    GROUP.command("substr", 4, READONLY, getrange).key().syntax("key start end")
+    GROUP.command("substr", 4, READONLY, Sees::Spelling, getrange).key().syntax("key start end")
         .about("An older name of GETRANGE.", "GETRANGE 的旧名称。"),
-    GROUP.command("setrange", 4, GROWS, setrange).key().syntax("key offset value")
+    GROUP.command("setrange", 4, GROWS, Sees::Spelling, setrange).key().syntax("key offset value")
         .about("Overwrite bytes from a position on.", "从指定位置起覆盖字节。"),
 ];
 

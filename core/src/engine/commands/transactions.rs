@@ -8,15 +8,15 @@ const CONTROL: u32 = NOSCRIPT | ANY_TIME | FAST | ALLOW_BUSY;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("multi", 1, CONTROL | NOT_QUEUED, multi)
+    GROUP.command("multi", 1, CONTROL | NOT_QUEUED, Sees::Keys, multi)
         .about("Start queuing commands for EXEC.", "开始事务，之后的命令排队等待 EXEC。"),
-    GROUP.command("exec", 1, NOSCRIPT | ANY_TIME | SKIP_SLOWLOG | NOT_QUEUED, exec)
+    GROUP.command("exec", 1, NOSCRIPT | ANY_TIME | SKIP_SLOWLOG | NOT_QUEUED, Sees::Keys, exec)
         .about("Run the queued commands as one, unless a watched key changed.", "一次性执行排队的命令；被监视的键变过则放弃。"),
-    GROUP.command("discard", 1, CONTROL | NOT_QUEUED, discard)
+    GROUP.command("discard", 1, CONTROL | NOT_QUEUED, Sees::Keys, discard)
         .about("Drop the queued commands and all watches.", "丢弃排队的命令并取消所有监视。"),
-    GROUP.command("watch", -2, CONTROL | NOT_QUEUED, watch).keys(1, -1, 1).syntax("key [key ...]")
+    GROUP.command("watch", -2, CONTROL | NOT_QUEUED, Sees::Keys, watch).keys(1, -1, 1).syntax("key [key ...]")
         .about("Make the next EXEC fail if any of these keys changes.", "监视键：其中任何一个变动，下一次 EXEC 就会失败。"),
-    GROUP.command("unwatch", 1, CONTROL, unwatch)
+    GROUP.command("unwatch", 1, CONTROL, Sees::Keys, unwatch)
         .about("Stop watching all keys.", "取消对所有键的监视。"),
 ];
 

@@ -44,9 +44,18 @@ impl Engine {
 
     /// Whether a copy has the same data. The cost follows what either has written since.
     pub fn has_data_of(&self, copy: &Self) -> bool {
+        self.compare_data(copy, |ours, theirs| ours == theirs)
+    }
+
+    /// The same, but keys that expire may do so at other times.
+    pub fn has_values_of(&self, copy: &Self) -> bool {
+        self.compare_data(copy, |ours, theirs| ours.is_some() == theirs.is_some())
+    }
+
+    fn compare_data(&self, copy: &Self, expire_alike: fn(Option<u64>, Option<u64>) -> bool) -> bool {
         self.databases.iter().zip(copy.databases.iter()).all(|(ours, theirs)| {
             ours.entries().is_like(theirs.entries(), |a, b| {
-                (a.expires_at, a.bytes) == (b.expires_at, b.bytes) && are_alike(&a.value, &b.value)
+                expire_alike(a.expires_at, b.expires_at) && a.bytes == b.bytes && are_alike(&a.value, &b.value)
             })
         })
     }

@@ -4,6 +4,7 @@ mod connections;
 mod fingerprint;
 mod memory;
 mod reader;
+mod timers;
 
 pub use connections::Connection;
 pub use fingerprint::hash_reply;
@@ -11,6 +12,7 @@ pub use memory::MemoryUse;
 pub use reader::Reader;
 
 pub use super::database::{Database, Entry};
+pub use super::footprint::{Access, Resource};
 pub use super::journal::Observation;
 pub use super::monitor::Monitored;
 pub use super::pubsub::{Listeners, Topic};
@@ -57,6 +59,16 @@ impl Engine {
     /// Adds what code outside the engine has depended on.
     pub fn reveal(&mut self, reveals: Reveals) {
         self.reveals |= reveals;
+    }
+
+    /// Keeps a footprint from now on.
+    pub fn start_footprint(&mut self) {
+        self.footprint = Some(Vec::new());
+    }
+
+    /// What has been used since `start_footprint`, after which no footprint is kept.
+    pub fn take_footprint(&mut self) -> Vec<Access> {
+        self.footprint.take().unwrap_or_default()
     }
 
     /// Whether a function has changed the upvalues of its library, which no hash of the engine covers.

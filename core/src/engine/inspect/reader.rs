@@ -17,6 +17,7 @@ impl Reader {
     pub fn new(engine: &Engine) -> Self {
         let mut engine = engine.clone();
         engine.stop_observing();
+        engine.start_footprint();
         let caller = ScriptCaller {
             db: 0,
             protocol: Protocol::Resp2,
@@ -38,6 +39,11 @@ impl Reader {
         self.caller.read_only = !argv.first().is_some_and(|name| name.is("pfcount"));
         let reply = context.call_from_script(&mut self.caller, argv);
         (reply, std::mem::take(&mut self.caller.work))
+    }
+
+    /// The keys that its commands have read.
+    pub fn take_footprint(&mut self) -> Vec<super::Access> {
+        self.engine.take_footprint()
     }
 
     /// What its commands have depended on.

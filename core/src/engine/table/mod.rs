@@ -11,6 +11,7 @@ pub(crate) use lookup::{Unresolved, resolve};
 pub use lookup::{all, find};
 
 use super::commands::introspection::help;
+use super::reveals::Sees;
 use super::{Args, Context, Reply, Result};
 
 pub(crate) type Handler = fn(&mut Context, Args) -> Result<Reply>;
@@ -32,6 +33,7 @@ pub struct Command {
     pub subcommands: &'static [Command],
     pub(crate) flags: Flags,
     pub(crate) keys: Keys,
+    pub(crate) sees: Sees,
     pub(crate) handler: Handler,
 }
 
@@ -97,6 +99,7 @@ impl Group {
         name: &'static str,
         arity: i8,
         flags: Flags,
+        sees: Sees,
         handler: Handler,
     ) -> Command {
         let (syntax, summary, summary_zh) = ("", "", "");
@@ -110,6 +113,7 @@ impl Group {
             subcommands: &[],
             flags,
             keys: Keys::None,
+            sees,
             handler,
         }
     }
@@ -117,12 +121,12 @@ impl Group {
     /// A command that does nothing without one of its subcommands.
     pub(crate) const fn container(self, name: &'static str, subcommands: &'static [Command]) -> Command {
         // Its arity demands a subcommand, so its own handler never runs.
-        Command { subcommands, ..self.command(name, -2, 0, help) }
+        Command { subcommands, ..self.command(name, -2, 0, Sees::Keys, help) }
     }
 
     /// A container's HELP, named like `client|help`.
     pub(crate) const fn help(self, name: &'static str) -> Command {
-        self.command(name, 2, flag::ANY_TIME, help).about("List the subcommands.", "列出子命令。")
+        self.command(name, 2, flag::ANY_TIME, Sees::Keys, help).about("List the subcommands.", "列出子命令。")
     }
 
     /// The name that COMMAND DOCS and redis-cli's HELP use.

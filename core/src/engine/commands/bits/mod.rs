@@ -13,20 +13,20 @@ const GROWS: u32 = WRITE | DENYOOM;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("setbit", 4, GROWS, setbit).key().syntax("key offset value")
+    GROUP.command("setbit", 4, GROWS, Sees::Spelling, setbit).key().syntax("key offset value")
         .about("Set one bit, and give its old value.", "设置一个二进制位，并返回它原来的值。"),
-    GROUP.command("getbit", 3, READONLY | FAST, getbit).key().syntax("key offset")
+    GROUP.command("getbit", 3, READONLY | FAST, Sees::Spelling, getbit).key().syntax("key offset")
         .about("Read one bit.", "读取一个二进制位。"),
-    GROUP.command("bitcount", -2, READONLY, bitcount).key().syntax("key [start end [BYTE|BIT]]")
+    GROUP.command("bitcount", -2, READONLY, Sees::Spelling, bitcount).key().syntax("key [start end [BYTE|BIT]]")
         .about("Count the bits that are 1.", "统计值为 1 的位数。"),
-    GROUP.command("bitpos", -3, READONLY, bitpos).key().syntax("key bit [start [end [BYTE|BIT]]]")
+    GROUP.command("bitpos", -3, READONLY, Sees::Spelling, bitpos).key().syntax("key bit [start [end [BYTE|BIT]]]")
         .about("Find the first 1 or the first 0.", "查找第一个 1 或第一个 0 的位置。"),
-    GROUP.command("bitop", -4, GROWS, bitop).keys(2, -1, 1).syntax("AND|OR|XOR|NOT|DIFF|ANDOR|ONE|DIFF1 destkey key [key ...]")
+    GROUP.command("bitop", -4, GROWS, Sees::Spelling, bitop).keys(2, -1, 1).syntax("AND|OR|XOR|NOT|DIFF|ANDOR|ONE|DIFF1 destkey key [key ...]")
         .about("Combine strings bit by bit, and store the result.", "对多个字符串做位运算，并保存结果。"),
-    GROUP.command("bitfield", -2, GROWS, fields::bitfield).key()
+    GROUP.command("bitfield", -2, GROWS, Sees::Spelling, fields::bitfield).key()
         .syntax("key [GET encoding offset|[OVERFLOW WRAP|SAT|FAIL] SET encoding offset value|INCRBY encoding offset increment ...]")
         .about("Read and change integers of any width within a string.", "读写字符串中任意位宽的整数。"),
-    GROUP.command("bitfield_ro", -2, READONLY | FAST, fields::bitfield).key().syntax("key [GET encoding offset [GET encoding offset ...]]")
+    GROUP.command("bitfield_ro", -2, READONLY | FAST, Sees::Spelling, fields::bitfield).key().syntax("key [GET encoding offset [GET encoding offset ...]]")
         .about("Read integers of any width within a string.", "读取字符串中任意位宽的整数。"),
 ];
 

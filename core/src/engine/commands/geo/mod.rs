@@ -13,35 +13,35 @@ const GROUP: Group = Group::Geo;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("geoadd", -5, WRITE | DENYOOM, geoadd).key()
+    GROUP.command("geoadd", -5, WRITE | DENYOOM, Sees::Keys, geoadd).key()
         .syntax("key [NX|XX] [CH] longitude latitude member [longitude latitude member ...]")
         .about("Put members on the map, or move them.", "添加成员的位置，或更新它们的位置。"),
-    GROUP.command("geopos", -2, READONLY, geopos).key().syntax("key [member [member ...]]")
+    GROUP.command("geopos", -2, READONLY, Sees::Keys, geopos).key().syntax("key [member [member ...]]")
         .about("Give members' longitudes and latitudes.", "返回成员的经度和纬度。"),
-    GROUP.command("geohash", -2, READONLY, geohash).key().syntax("key [member [member ...]]")
+    GROUP.command("geohash", -2, READONLY, Sees::Keys, geohash).key().syntax("key [member [member ...]]")
         .about("Give members' positions as geohashes.", "以 geohash 字符串返回成员的位置。"),
-    GROUP.command("geodist", -4, READONLY, geodist).key().syntax("key member1 member2 [M|KM|FT|MI]")
+    GROUP.command("geodist", -4, READONLY, Sees::Keys, geodist).key().syntax("key member1 member2 [M|KM|FT|MI]")
         .about("Give the distance between two members.", "返回两个成员之间的距离。"),
-    GROUP.command("geosearch", -7, READONLY, |ctx, args| search::search(ctx, args, Form::Search)).key()
+    GROUP.command("geosearch", -7, READONLY, Sees::Spelling, |ctx, args| search::search(ctx, args, Form::Search)).key()
         .syntax("key <FROMMEMBER member|FROMLONLAT longitude latitude> <BYRADIUS radius <M|KM|FT|MI>|BYBOX width height <M|KM|FT|MI>> \
                  [ASC|DESC] [COUNT count [ANY]] [WITHCOORD] [WITHDIST] [WITHHASH]")
         .about("Find the members in a circle or a box.", "查找圆形或矩形范围内的成员。"),
-    GROUP.command("geosearchstore", -8, WRITE | DENYOOM, |ctx, args| search::search(ctx, args, Form::Search)).keys(1, 2, 1)
+    GROUP.command("geosearchstore", -8, WRITE | DENYOOM, Sees::Spelling, |ctx, args| search::search(ctx, args, Form::Search)).keys(1, 2, 1)
         .syntax("destination source <FROMMEMBER member|FROMLONLAT longitude latitude> \
                  <BYRADIUS radius <M|KM|FT|MI>|BYBOX width height <M|KM|FT|MI>> [ASC|DESC] [COUNT count [ANY]] [STOREDIST]")
         .about("Store the members in a circle or a box.", "保存圆形或矩形范围内的成员。"),
-    GROUP.command("georadius", -6, WRITE | DENYOOM, |ctx, args| search::search(ctx, args, Form::AroundPosition)).movable_keys(Keys::Radius)
+    GROUP.command("georadius", -6, WRITE | DENYOOM, Sees::Spelling, |ctx, args| search::search(ctx, args, Form::AroundPosition)).movable_keys(Keys::Radius)
         .syntax("key longitude latitude radius M|KM|FT|MI [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC|DESC] \
                  [STORE key|STOREDIST key]")
         .about("Find the members near a position. An older form of GEOSEARCH.", "查找某个位置附近的成员，是 GEOSEARCH 的旧写法。"),
-    GROUP.command("georadius_ro", -6, READONLY, |ctx, args| search::search(ctx, args, Form::AroundPosition)).key()
+    GROUP.command("georadius_ro", -6, READONLY, Sees::Keys, |ctx, args| search::search(ctx, args, Form::AroundPosition)).key()
         .syntax("key longitude latitude radius M|KM|FT|MI [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC|DESC]")
         .about("GEORADIUS without STORE.", "不带 STORE 的 GEORADIUS。"),
-    GROUP.command("georadiusbymember", -5, WRITE | DENYOOM, |ctx, args| search::search(ctx, args, Form::AroundMember)).movable_keys(Keys::Radius)
+    GROUP.command("georadiusbymember", -5, WRITE | DENYOOM, Sees::Spelling, |ctx, args| search::search(ctx, args, Form::AroundMember)).movable_keys(Keys::Radius)
         .syntax("key member radius M|KM|FT|MI [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC|DESC] \
                  [STORE key|STOREDIST key]")
         .about("Find the members near a member. An older form of GEOSEARCH.", "查找某个成员附近的成员，是 GEOSEARCH 的旧写法。"),
-    GROUP.command("georadiusbymember_ro", -5, READONLY, |ctx, args| search::search(ctx, args, Form::AroundMember)).key()
+    GROUP.command("georadiusbymember_ro", -5, READONLY, Sees::Keys, |ctx, args| search::search(ctx, args, Form::AroundMember)).key()
         .syntax("key member radius M|KM|FT|MI [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC|DESC]")
         .about("GEORADIUSBYMEMBER without STORE.", "不带 STORE 的 GEORADIUSBYMEMBER。"),
 ];

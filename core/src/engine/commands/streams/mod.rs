@@ -13,60 +13,60 @@ const GROUP: Group = Group::Stream;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    GROUP.command("xadd", -5, WRITE | DENYOOM | FAST, write::xadd).key()
+    GROUP.command("xadd", -5, WRITE | DENYOOM | FAST, Sees::Depends(reveals::stream), write::xadd).key()
         .syntax("key [NOMKSTREAM] [MAXLEN|MINID [=|~] threshold [LIMIT count]] *|id field value [field value ...]")
         .about("Append an entry, and give its ID.", "追加一条消息，并返回它的 ID。"),
-    GROUP.command("xtrim", -4, WRITE, write::xtrim).key().syntax("key MAXLEN|MINID [=|~] threshold [LIMIT count]")
+    GROUP.command("xtrim", -4, WRITE, Sees::Keys, write::xtrim).key().syntax("key MAXLEN|MINID [=|~] threshold [LIMIT count]")
         .about("Drop the oldest entries.", "丢弃最早的消息。"),
-    GROUP.command("xdel", -3, WRITE | FAST, write::xdel).key().syntax("key id [id ...]")
+    GROUP.command("xdel", -3, WRITE | FAST, Sees::Keys, write::xdel).key().syntax("key id [id ...]")
         .about("Delete entries by ID.", "按 ID 删除消息。"),
-    GROUP.command("xsetid", -3, WRITE | DENYOOM | FAST, write::xsetid).key()
+    GROUP.command("xsetid", -3, WRITE | DENYOOM | FAST, Sees::Keys, write::xsetid).key()
         .syntax("key last-id [ENTRIESADDED entries-added] [MAXDELETEDID max-deleted-id]")
         .about("Set the ID that new entries must exceed.", "设置最后的 ID，新消息必须比它大。"),
-    GROUP.command("xlen", 2, READONLY | FAST, read::xlen).key().syntax("key")
+    GROUP.command("xlen", 2, READONLY | FAST, Sees::Keys, read::xlen).key().syntax("key")
         .about("Count the entries.", "统计消息的数量。"),
-    GROUP.command("xrange", -4, READONLY, |ctx, args| read::range(ctx, args, false)).key().syntax("key start end [COUNT count]")
+    GROUP.command("xrange", -4, READONLY, Sees::Keys, |ctx, args| read::range(ctx, args, false)).key().syntax("key start end [COUNT count]")
         .about("Read the entries between two IDs.", "读取两个 ID 之间的消息。"),
-    GROUP.command("xrevrange", -4, READONLY, |ctx, args| read::range(ctx, args, true)).key().syntax("key end start [COUNT count]")
+    GROUP.command("xrevrange", -4, READONLY, Sees::Keys, |ctx, args| read::range(ctx, args, true)).key().syntax("key end start [COUNT count]")
         .about("Read the entries between two IDs, newest first.", "从新到旧读取两个 ID 之间的消息。"),
-    GROUP.command("xread", -4, READONLY | BLOCKING, read::xread).movable_keys(Keys::Streams)
+    GROUP.command("xread", -4, READONLY | BLOCKING, Sees::Keys, read::xread).movable_keys(Keys::Streams)
         .syntax("[COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]")
         .about("Read the entries after an ID, or wait for some.", "读取某个 ID 之后的消息，或等待新消息。"),
-    GROUP.command("xreadgroup", -7, WRITE | BLOCKING, read::xread).movable_keys(Keys::Streams)
+    GROUP.command("xreadgroup", -7, WRITE | BLOCKING, Sees::Depends(reveals::stream), read::xread).movable_keys(Keys::Streams)
         .syntax("GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS key [key ...] id [id ...]")
         .about("Take a group's new entries (>), or reread one's pending ones.", "领取消费组的新消息（>），或重读自己未确认的消息。"),
-    GROUP.command("xack", -4, WRITE | FAST, claim::xack).key().syntax("key group id [id ...]")
+    GROUP.command("xack", -4, WRITE | FAST, Sees::Keys, claim::xack).key().syntax("key group id [id ...]")
         .about("Mark pending entries as done.", "确认消息已处理完毕。"),
-    GROUP.command("xpending", -3, READONLY, claim::xpending).key()
+    GROUP.command("xpending", -3, READONLY, Sees::Depends(reveals::stream), claim::xpending).key()
         .syntax("key group [[IDLE min-idle-time] start end count [consumer]]")
         .about("Show what was delivered and not acknowledged.", "查看已投递但未确认的消息。"),
-    GROUP.command("xclaim", -6, WRITE | FAST, claim::xclaim).key()
+    GROUP.command("xclaim", -6, WRITE | FAST, Sees::Clock, claim::xclaim).key()
         .syntax("key group consumer min-idle-time id [id ...] [IDLE ms] [TIME unix-time-milliseconds] [RETRYCOUNT count] \
                  [FORCE] [JUSTID] [LASTID lastid]")
         .about("Take over these pending entries if they have lain idle.", "接管指定的、闲置已久的未确认消息。"),
-    GROUP.command("xautoclaim", -6, WRITE | FAST, claim::xautoclaim).key()
+    GROUP.command("xautoclaim", -6, WRITE | FAST, Sees::Clock, claim::xautoclaim).key()
         .syntax("key group consumer min-idle-time start [COUNT count] [JUSTID]")
         .about("Find and take over pending entries that have lain idle.", "查找并接管闲置已久的未确认消息。"),
     GROUP.container("xgroup", &[
-        GROUP.command("xgroup|create", -5, WRITE | DENYOOM, groups::create).keys(2, 2, 1)
+        GROUP.command("xgroup|create", -5, WRITE | DENYOOM, Sees::Keys, groups::create).keys(2, 2, 1)
             .syntax("key group id|$ [MKSTREAM] [ENTRIESREAD entries-read]")
             .about("Start a group that reads after an ID.", "创建消费组，从某个 ID 之后开始读取。"),
-        GROUP.command("xgroup|setid", -5, WRITE, groups::setid).keys(2, 2, 1).syntax("key group id|$ [ENTRIESREAD entries-read]")
+        GROUP.command("xgroup|setid", -5, WRITE, Sees::Keys, groups::setid).keys(2, 2, 1).syntax("key group id|$ [ENTRIESREAD entries-read]")
             .about("Move a group's reading position.", "移动消费组的读取位置。"),
-        GROUP.command("xgroup|destroy", 4, WRITE, groups::destroy).keys(2, 2, 1).syntax("key group")
+        GROUP.command("xgroup|destroy", 4, WRITE, Sees::Keys, groups::destroy).keys(2, 2, 1).syntax("key group")
             .about("Delete a group.", "删除消费组。"),
-        GROUP.command("xgroup|createconsumer", 5, WRITE | DENYOOM, groups::createconsumer).keys(2, 2, 1).syntax("key group consumer")
+        GROUP.command("xgroup|createconsumer", 5, WRITE | DENYOOM, Sees::Keys, groups::createconsumer).keys(2, 2, 1).syntax("key group consumer")
             .about("Add a consumer to a group.", "向消费组添加消费者。"),
-        GROUP.command("xgroup|delconsumer", 5, WRITE, groups::delconsumer).keys(2, 2, 1).syntax("key group consumer")
+        GROUP.command("xgroup|delconsumer", 5, WRITE, Sees::Keys, groups::delconsumer).keys(2, 2, 1).syntax("key group consumer")
             .about("Remove a consumer and forget its pending entries.", "移除消费者，并丢弃它未确认的记录。"),
         GROUP.help("xgroup|help"),
     ]).about("Manage consumer groups.", "管理消费组。"),
     GROUP.container("xinfo", &[
-        GROUP.command("xinfo|stream", -3, READONLY, info::stream).keys(2, 2, 1).syntax("key [FULL [COUNT count]]")
+        GROUP.command("xinfo|stream", -3, READONLY, Sees::Depends(reveals::stream), info::stream).keys(2, 2, 1).syntax("key [FULL [COUNT count]]")
             .about("Describe a stream.", "描述一个流。"),
-        GROUP.command("xinfo|groups", 3, READONLY, info::groups).keys(2, 2, 1).syntax("key")
+        GROUP.command("xinfo|groups", 3, READONLY, Sees::Keys, info::groups).keys(2, 2, 1).syntax("key")
             .about("Describe a stream's groups.", "描述流的各个消费组。"),
-        GROUP.command("xinfo|consumers", 4, READONLY, info::consumers).keys(2, 2, 1).syntax("key group")
+        GROUP.command("xinfo|consumers", 4, READONLY, Sees::History, info::consumers).keys(2, 2, 1).syntax("key group")
             .about("Describe a group's consumers.", "描述消费组里的各个消费者。"),
         GROUP.help("xinfo|help"),
     ]).about("Inspect streams, groups and consumers.", "查看流、消费组和消费者。"),
