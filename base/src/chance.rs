@@ -43,15 +43,12 @@ pub fn scope<T>(picks: Option<&[u32]>, work: impl FnOnce() -> T) -> (T, Draws) {
 pub fn pick(outcomes: usize) -> Option<usize> {
     SCOPE.with_borrow_mut(|scope| {
         let Scope { picks, draws } = scope.as_mut()?;
-        let combinations: usize = draws.chosen.iter().map(|draw| draw.outcomes as usize).product();
-        let is_open = outcomes <= MOST_OUTCOMES && combinations * outcomes <= MOST_COMBINATIONS;
+        let combinations: usize = draws.chosen.iter().map(|draw| draw.outcomes.max(2) as usize).product();
+        let is_open = (1..=MOST_OUTCOMES).contains(&outcomes) && combinations * outcomes <= MOST_COMBINATIONS;
         let Some(picks) = picks.as_ref().filter(|_| is_open) else {
             draws.used_seed = true;
             return None;
         };
-        if outcomes <= 1 {
-            return Some(0);
-        }
         let picked = picks.get(draws.chosen.len()).map_or(0, |pick| pick % outcomes as u32);
         draws.chosen.push(Draw { picked, outcomes: outcomes as u32 });
         Some(picked as usize)
@@ -74,6 +71,14 @@ pub fn adopt(draws: &Draws) {
             scope.draws.used_seed |= draws.used_seed;
         }
     });
+}
+
+impl Draw {
+    /// Such as `2/6, 1/2`: the second of six outcomes, then the first of two.
+    pub fn list(draws: &[Self]) -> String {
+        let written = draws.iter().map(|draw| format!("{}/{}", draw.picked + 1, draw.outcomes));
+        written.collect::<Vec<_>>().join(", ")
+    }
 }
 
 impl Draws {
@@ -103,7 +108,8 @@ mod tests {
     fn every_outcome_comes_once_though_later_draws_depend_on_earlier_ones() {
         let (mut outcomes, mut next) = (Vec::new(), Some(Vec::new()));
         while let Some(picks) = next {
-            let (outcome, draws) = scope(Some(&picks), || pick(3).and_then(|first| Some((first, pick(first + 1)?))));
+            let (outcome, draws) =
+                scope(Some(&picks), || pick(3).and_then(|first| Some((first, pick(first + 1)?))));
             outcomes.extend(outcome);
             next = draws.next_picks();
         }

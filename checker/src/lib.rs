@@ -1,5 +1,7 @@
 //! The model checker: client programs, the world that they share, and the search of its schedules.
 
+mod durations;
+mod faults;
 pub mod limits;
 mod program;
 mod scenario;
@@ -8,7 +10,9 @@ mod search;
 mod tests;
 mod world;
 
+pub use faults::{FAULTS, Fault};
 pub use program::syntax_problem;
+pub use redstep_base::chance::Draw;
 pub use redstep_protocol::Explore;
 pub use scenario::{Amount, Parameter, Role, Scenario};
 pub use search::{Search, Verdict};

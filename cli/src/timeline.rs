@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use redstep::Reply;
 use redstep::console::{format_command, format_reply};
-use redstep_checker::{Action, Deed, Outcome, World};
+use redstep_checker::{Action, Deed, Draw, Outcome, World};
 use redstep_protocol::{Actor, START_MS};
 
 /// Longer commands and replies are cut.
@@ -59,6 +59,7 @@ fn describe(outcome: &Outcome) -> String {
         Deed::Record(fact) => format!("records {fact}"),
         Deed::Input(Some(line)) => format!("reads {line}"),
         Deed::Input(None) => "reads the end of its input".into(),
+        Deed::Redraw(draws) => format!("starts with the random outcomes {}", Draw::list(draws)),
         Deed::Crash => "crashes".into(),
         Deed::Hangup => "hangs up".into(),
         Deed::Time(millis) => format!("the clock advances {}s", *millis as f64 / 1000.0),

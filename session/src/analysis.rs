@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use redstep_checker::{Action, Search, Verdict};
+use redstep_checker::{Action, FAULTS, Search, Verdict};
 use redstep_course::Judge;
 use redstep_protocol::{self as protocol, Change, ExerciseKind, Text, text};
 
 use super::history::{Steps, actions};
-use super::variants::Kind;
+use super::variants::{Kind, model};
 use super::{Answer, Session, Stopwatch};
 
 /// Work between two looks at the stopwatch.
@@ -123,6 +123,16 @@ impl Session {
                 "竞态查找从初始命令开始。如果它需要你在控制台里输入的数据，请把那些命令写进初始命令。",
             ))
         }))
+    }
+
+    pub(super) fn try_fault(&mut self, name: &str) -> Answer {
+        let fault = FAULTS.iter().find(|fault| fault.name == name);
+        let mut edited = model(self.variants.scenario());
+        (fault.ok_or_else(|| text!("There is no such fault.", "没有这种故障。"))?.turn_on)(
+            &mut edited.explore,
+        );
+        self.edit(edited)?;
+        self.find_race()
     }
 
     pub(super) fn check_exercise(&mut self) -> Result<(), Text> {

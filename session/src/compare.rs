@@ -54,6 +54,12 @@ fn translate(action: &Action, from: &World, to: &World) -> Option<Action> {
         |client: u32| (0..to.client_count()).find(|&other| to.client_name(other) == from.client_name(client));
     Some(match action {
         Action::Step(client) => Action::Step(namesake(*client)?),
+        Action::Choose { client, picks } => {
+            Action::Choose { client: namesake(*client)?, picks: picks.clone() }
+        }
+        Action::Redraw { client, picks } => {
+            Action::Redraw { client: namesake(*client)?, picks: picks.clone() }
+        }
         Action::Crash(client) => Action::Crash(namesake(*client)?),
         Action::Input(client, text) => Action::Input(namesake(*client)?, text.clone()),
         other => other.clone(),

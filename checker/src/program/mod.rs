@@ -16,13 +16,14 @@ use std::rc::Rc;
 
 use redstep::inspect::hash_reply;
 use redstep::{Bytes, Reply};
+use redstep_base::chance::{self, Draws};
 use redstep_base::fingerprint::{Fingerprint, Fingerprinter, fingerprint};
 use redstep_lua::Vm;
 use redstep_protocol::{Problem, Text, Variable};
 
 use crate::Scenario;
 use coroutines::{Coroutine, Coroutines, Pause};
-pub(crate) use properties::{Check, Properties, Sight, Standing, Subject};
+pub(crate) use properties::{Check, Properties, Reading, Sight, Standing, Subject};
 use rustc_hash::FxHashMap;
 pub use values::syntax_problem;
 
@@ -78,10 +79,36 @@ pub(crate) struct Node {
     origin: Origin,
 }
 
-/// The first way in which a node was reached, and the time of that.
+/// The first way in which a node was reached, and the occasion of that.
 enum Origin {
-    Start(Rc<Launch>, u64),
-    Resume(usize, Input, u64),
+    Start(Rc<Launch>, Occasion),
+    Resume(usize, Input, Occasion),
+}
+
+/// What a stretch can depend on besides its input.
+#[derive(Default)]
+struct Occasion {
+    now: u64,
+    /// The outcomes for its draws, or `None` if the seed decides.
+    picks: Option<Vec<u32>>,
+}
+
+impl Occasion {
+    fn at(now: u64) -> Self {
+        Self { now, picks: chance::remaining() }
+    }
+
+    fn run(&self, code: impl FnOnce(u64) -> Pause) -> (Pause, Draws) {
+        chance::scope(self.picks.as_deref(), || code(self.now))
+    }
+
+    /// A stretch is remembered under as much of its occasion as it has used.
+    fn key(&self, input: Fingerprint, read_clock: bool, drew: bool) -> Fingerprint {
+        match (read_clock, drew) {
+            (false, false) => input,
+            _ => fingerprint((input, read_clock.then_some(self.now), drew.then_some(&self.picks))),
+        }
+    }
 }
 
 /// How one client starts.
@@ -101,6 +128,7 @@ pub(crate) struct Stretch {
     pub end: Rc<Node>,
     pub printed: Rc<[String]>,
     pub read_clock: bool,
+    draws: Draws,
     /// Lua instructions spent.
     pub work: u64,
 }
@@ -115,7 +143,7 @@ pub(crate) struct Programs {
 struct Memo {
     nodes: Vec<Rc<Node>>,
     by_fingerprint: FxHashMap<Fingerprint, usize>,
-    /// By the fingerprint of a node and its input, and of the time too if the clock was read.
+    /// By [`Occasion::key`].
     stretches: FxHashMap<Fingerprint, Stretch>,
     /// Coroutines and the nodes at which they wait, oldest first.
     spares: VecDeque<(usize, Coroutine)>,
@@ -149,9 +177,10 @@ impl Programs {
     /// Runs a program up to its first act.
     pub fn start(&self, launch: &Rc<Launch>, now: u64) -> Stretch {
         let key = fingerprint(launch);
-        self.recall(key, now).unwrap_or_else(|| {
-            let pause = self.coroutines.start(launch, now, false);
-            self.remember(key, now, pause, fingerprint(&launch.source), Origin::Start(launch.clone(), now))
+        let occasion = Occasion::at(now);
+        self.recall(key, &occasion).unwrap_or_else(|| {
+            let ran = occasion.run(|now| self.coroutines.start(launch, now, false));
+            self.remember(key, ran, fingerprint(&launch.source), Origin::Start(launch.clone(), occasion))
         })
     }
 
@@ -161,37 +190,43 @@ impl Programs {
         node.fingerprint.hash(&mut state);
         hash_reply(&input, &mut state);
         let key = state.fingerprint();
-        self.recall(key, now).unwrap_or_else(|| {
-            let pause = match self.coroutine_at(node.number) {
-                Ok(coroutine) => self.coroutines.resume(coroutine, &input, now, false),
-                Err(ended) => *ended,
+        let occasion = Occasion::at(now);
+        self.recall(key, &occasion).unwrap_or_else(|| {
+            let ran = match self.coroutine_at(node.number) {
+                Ok(coroutine) => occasion.run(|now| self.coroutines.resume(coroutine, &input, now, false)),
+                Err(ended) => (*ended, Draws::default()),
             };
-            self.remember(key, now, pause, node.source, Origin::Resume(node.number, input, now))
+            self.remember(key, ran, node.source, Origin::Resume(node.number, input, occasion))
         })
     }
 
     /// Ends the program that waits at `node` with a limit.
     pub fn stop(&self, node: &Node, limit: Text) -> Stretch {
         let pause = Pause { line: node.line, ..Pause::at(Act::Stopped(limit)) };
-        let origin = Origin::Resume(node.number, Reply::Nil, 0);
-        self.remember(node.fingerprint, 0, pause, node.source, origin)
+        let origin = Origin::Resume(node.number, Reply::Nil, Occasion::default());
+        self.remember(node.fingerprint, (pause, Draws::default()), node.source, origin)
     }
 
-    fn recall(&self, key: Fingerprint, now: u64) -> Option<Stretch> {
+    fn recall(&self, key: Fingerprint, occasion: &Occasion) -> Option<Stretch> {
         let memo = self.memo.borrow();
-        memo.stretches.get(&key).or_else(|| memo.stretches.get(&fingerprint((key, now)))).cloned()
+        let mut uses = [(false, false), (true, false), (false, true), (true, true)].into_iter();
+        let stretch =
+            uses.find_map(|(clock, chance)| memo.stretches.get(&occasion.key(key, clock, chance)))?;
+        chance::adopt(&stretch.draws);
+        Some(stretch.clone())
     }
 
     fn remember(
         &self,
         key: Fingerprint,
-        now: u64,
-        pause: Pause,
+        (pause, draws): (Pause, Draws),
         source: Fingerprint,
         origin: Origin,
     ) -> Stretch {
         let Pause { act, coroutine, line, locals, printed, read_clock, work, state, site } = pause;
-        let key = if read_clock { fingerprint((key, now)) } else { key };
+        let (Origin::Start(_, occasion) | Origin::Resume(_, _, occasion)) = &origin;
+        let key = occasion.key(key, read_clock, !draws.is_empty());
+        chance::adopt(&draws);
         #[cfg(test)]
         let state = state.filter(|_| !super::tests::BY_HISTORY.get());
         // A program too large to describe is known by its history instead.
@@ -213,7 +248,8 @@ impl Programs {
             }
             memo.spares.push_back((number, coroutine));
         }
-        let stretch = Stretch { end: memo.nodes[number].clone(), printed: printed.into(), read_clock, work };
+        let stretch =
+            Stretch { end: memo.nodes[number].clone(), printed: printed.into(), read_clock, draws, work };
         memo.stretches.insert(key, stretch.clone());
         stretch
     }
@@ -230,15 +266,17 @@ impl Programs {
                 break coroutine;
             }
             match &memo.nodes[number].origin {
-                Origin::Start(launch, now) => break carry_on(self.coroutines.start(launch, *now, true))?,
-                Origin::Resume(parent, input, now) => {
-                    inputs.push((input, *now));
+                Origin::Start(launch, occasion) => {
+                    break carry_on(occasion.run(|now| self.coroutines.start(launch, now, true)).0)?;
+                }
+                Origin::Resume(parent, input, occasion) => {
+                    inputs.push((input, occasion));
                     number = *parent;
                 }
             }
         };
-        for (input, now) in inputs.into_iter().rev() {
-            coroutine = carry_on(self.coroutines.resume(coroutine, input, now, true))?;
+        for (input, occasion) in inputs.into_iter().rev() {
+            coroutine = carry_on(occasion.run(|now| self.coroutines.resume(coroutine, input, now, true)).0)?;
         }
         Ok(coroutine)
     }

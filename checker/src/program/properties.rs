@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use redstep::inspect::{Reader, Reveals, push_reply};
+use redstep::inspect::{Access, Reader, Reveals, push_reply};
 use redstep::{Bytes, Engine, Reply};
-use redstep_lua::{Carried, Handle, Stack, Vm, heap};
+use redstep_lua::{Carried, Handle, Kind, Stack, Vm, heap};
 use redstep_protocol::{Problem, Text};
 
 use super::coroutines::stop_message;
@@ -57,6 +57,18 @@ pub(crate) enum Standing {
     Stopped(Text),
 }
 
+/// What one check of a property has read.
+#[derive(Default)]
+pub(crate) struct Reading {
+    pub reveals: Reveals,
+    pub footprint: Vec<Access>,
+    /// The kinds of fact.
+    pub kinds: Vec<Bytes>,
+    pub crashes: bool,
+    /// It returned a number, which Lua counts as true even if it is 0.
+    pub is_number: bool,
+}
+
 /// A check in progress, which `ask` reaches through the VM.
 struct Inquiry<'a> {
     subject: &'a Subject<'a>,
@@ -64,7 +76,7 @@ struct Inquiry<'a> {
     reader: Option<Reader>,
     /// What the budget has yet to be charged for.
     work: u64,
-    read_clock: bool,
+    reading: Reading,
     /// Kept here because Lua may raise an error, and so skip destructors, while it is pushed.
     answer: Reply,
 }
@@ -97,8 +109,9 @@ impl Properties {
     }
 
     /// How a property stands, and what that depended on.
-    pub fn check(&self, check: &Check, subject: &Subject) -> (Standing, Reveals) {
-        let mut inquiry = Inquiry { subject, reader: None, work: 0, read_clock: false, answer: Reply::Nil };
+    pub fn check(&self, check: &Check, subject: &Subject) -> (Standing, Reading) {
+        let mut inquiry =
+            Inquiry { subject, reader: None, work: 0, reading: Reading::default(), answer: Reply::Nil };
         let stack = self.vm.stack();
         check.function.push(stack);
         stack.push_table(0, 0);
@@ -113,11 +126,15 @@ impl Properties {
             Ok(false) => Standing::Raised(word(stack, -1).map_or("error".into(), |text| text.to_text())),
             Err(stop) => Standing::Stopped(stop_message(stop)),
         };
+        let mut reading = std::mem::take(&mut inquiry.reading);
+        reading.is_number = standing == Standing::Holds && stack.kind(-1) == Kind::Number;
         self.vm.set_guest(std::ptr::null_mut());
         stack.set_top(0);
-        let mut reveals = inquiry.reader.map(|reader| reader.reveals()).unwrap_or_default();
-        reveals.set(Reveals::CLOCK, inquiry.read_clock || reveals.contains(Reveals::CLOCK));
-        (standing, reveals)
+        if let Some(reader) = &mut inquiry.reader {
+            reading.reveals |= reader.reveals();
+            reading.footprint = reader.take_footprint();
+        }
+        (standing, reading)
     }
 }
 
@@ -128,7 +145,13 @@ impl Inquiry<'_> {
             return Reply::Error("ERR Lua redis lib command arguments must be strings or integers".into());
         };
         let Subject { engine, facts, name, crashes } = *self.subject;
-        match (stack.bytes(1).unwrap_or_default(), &words[..]) {
+        let question = stack.bytes(1).unwrap_or_default();
+        if let (b"count" | b"facts", [kind, ..]) = (question, &words[..])
+            && !self.reading.kinds.contains(kind)
+        {
+            self.reading.kinds.push(kind.clone());
+        }
+        match (question, &words[..]) {
             (b"call", [_, ..]) => self.call(&words),
             (b"count", [kind, value @ ..]) => Reply::Integer(facts.count(kind, value.first()).into()),
             (b"facts", [kind]) => {
@@ -143,9 +166,12 @@ impl Inquiry<'_> {
                 });
                 Reply::Array(rows.collect())
             }
-            (b"crashes", _) => Reply::Integer(crashes.into()),
+            (b"crashes", _) => {
+                self.reading.crashes = true;
+                Reply::Integer(crashes.into())
+            }
             (b"now", _) => {
-                self.read_clock = true;
+                self.reading.reveals |= Reveals::CLOCK;
                 Reply::Integer(engine.now() as i64)
             }
             _ => Reply::Error("ERR Please specify at least one argument for this redis lib call".into()),

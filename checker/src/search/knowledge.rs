@@ -25,10 +25,15 @@ impl Knowledge {
             self.clock_readers.extend(is_news.then_some(role));
             reveals.remove(Reveals::CLOCK);
         }
-        reveals.remove(Reveals::COUNTDOWN);
+        reveals &= Reveals::CLOCK | Reveals::IDENTITY | Reveals::HISTORY;
         is_news |= !self.everywhere.contains(reveals);
         self.everywhere |= reveals;
         is_news
+    }
+
+    pub fn learn_from_properties(&mut self, world: &World) -> bool {
+        let usage = world.property_usage();
+        self.learn(usage.always | usage.finally, None)
     }
 
     pub fn allows_merging(&self) -> bool {

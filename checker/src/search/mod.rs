@@ -181,19 +181,18 @@ impl Search {
         } else if !world.finished() && world.doubtful_finally().is_some() {
             marks |= Marks::DOUBTFUL;
         }
-        if self.knowledge.learn(world.take_reveals(), None) {
+        if self.knowledge.learn_from_properties(&world) {
             return self.begin_pass();
         }
 
         let mut choices = if thawed { Vec::new() } else { self.client_choices(&world) };
-        let event =
-            if self.knowledge.has_clock_readers() { world.next_event() } else { world.next_deadline() };
+        let event = world.next_event();
         if let Some(time) = event {
             let is_past_horizon = explore
                 .horizon
                 .is_some_and(|horizon| (time - self.start.now()) as f64 > (horizon * 1e3).round());
             // With pauses, a ready client matters only to whether the horizon cuts the run short.
-            let is_hurried = !thawed && (is_past_horizon || !explore.pauses) && world.is_hurried();
+            let is_hurried = !thawed && (is_past_horizon || !explore.pauses) && world.holds_clock();
             if is_hurried {
                 marks |= Marks::FROZEN;
             } else if is_past_horizon {
@@ -209,7 +208,7 @@ impl Search {
 
     /// Steps and crashes. Of clients that could swap places, one stands for all.
     fn client_choices(&self, world: &World) -> Vec<Choice> {
-        let may_crash = world.crashes() < world.scenario().explore.crashes && !world.finished();
+        let may_crash = world.crashes() < world.scenario().explore.crashes;
         let detail = self.knowledge.detail(world);
         let (mut distinct, mut steps, mut crashes) = (Vec::new(), Vec::new(), Vec::new());
         for client in world.live_clients().filter(|&client| may_crash || world.can_step(client)) {
@@ -255,7 +254,7 @@ impl Search {
         if let Some(finding) = world.finding() {
             return self.report(finding, state, &world, !self.pass.is_depth_first);
         }
-        if self.knowledge.learn(world.take_reveals(), None) {
+        if self.knowledge.learn_from_properties(&world) {
             return self.begin_pass();
         }
         if let Some(obstacle) =
@@ -265,7 +264,12 @@ impl Search {
             self.most_work = self.most_work.min(self.work + WORK_WITHOUT_PROOF);
         }
         self.pass.has_ended_run |= world.finished();
-        let is_over = world.finished() && !self.knowledge.watches_time() && world.is_inert();
+        let is_over = world.finished()
+            && !self.knowledge.watches_time()
+            && world.ending() == Some(crate::world::Ending::Certain)
+            && world.expiries().next().is_none()
+            && !world.has_unlisted_timers()
+            && world.enabled_faults().is_empty();
         if !is_over && world.engine().busy_client().is_none() {
             self.pass.frontier_bytes += weight(&world);
             self.pass.frontier.push_back((state, world));

@@ -92,7 +92,13 @@ impl Verdict {
     /// The verdict as the page takes it.
     pub fn view(&self) -> protocol::Search {
         let schedule = self.schedule.as_ref().map(|schedule| schedule.len() as u32);
-        protocol::Search { states: self.states, verdict: self.kind, message: self.message.clone(), schedule, ..Default::default() }
+        protocol::Search {
+            states: self.states,
+            verdict: self.kind,
+            message: self.message.clone(),
+            schedule,
+            ..Default::default()
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use redstep::inspect::Observation;
 use redstep::{Bytes, ClientId, Reply};
+use redstep_base::chance::{Draw, Draws};
 use redstep_protocol::Actor;
 
 use super::Fact;
@@ -15,6 +16,19 @@ pub enum Action {
     Input(u32, Option<String>),
     /// Lets this many milliseconds pass.
     Advance(u64),
+    /// The same, but blocking commands that time out in the last millisecond have not done so yet.
+    /// Each does when its client steps or more time passes, unless it is served first.
+    AdvanceToTie(u64),
+    /// A step in which random draws have these outcomes, counted from 0, and after them their first.
+    Choose {
+        client: u32,
+        picks: Vec<u32>,
+    },
+    /// Chooses the draws that a client made before its first step, which it has yet to take.
+    Redraw {
+        client: u32,
+        picks: Vec<u32>,
+    },
     /// A console connects with its first command.
     Send {
         console: u32,
@@ -39,6 +53,8 @@ pub struct Outcome {
     pub restarted: bool,
     /// A property broke for the first time, or a program failed.
     pub broke: bool,
+    /// The random draws that it made.
+    pub(crate) draws: Draws,
     /// The engine's journal, if it keeps one.
     pub observations: Vec<Observation>,
 }
@@ -57,6 +73,8 @@ pub enum Deed {
     Receive(Option<Reply>),
     Record(Fact),
     Input(Option<String>),
+    /// Started again, with these outcomes for its first draws.
+    Redraw(Vec<Draw>),
     Crash,
     Hangup,
     /// This many milliseconds passed.
@@ -73,8 +91,8 @@ pub struct Delivery {
 
 impl Outcome {
     pub(super) fn new(actor: Option<Actor>, deed: Deed) -> Self {
-        let (deliveries, closed, printed, observations) = Default::default();
-        Self { actor, deed, deliveries, closed, printed, restarted: false, broke: false, observations }
+        let (deliveries, closed, printed, draws, observations) = Default::default();
+        Self { actor, deed, deliveries, closed, printed, restarted: false, broke: false, draws, observations }
     }
 
     /// Whether anyone but the actor could notice it, apart from changes to keys.

@@ -11,12 +11,12 @@ use crate::program::Act;
 const LONGEST_INSTANT: u32 = 500;
 
 /// A client that sleeps between idle polls.
-struct Dozer {
+struct SleepingPoller {
     wakes_at: u64,
     period: u64,
 }
 
-impl Dozer {
+impl SleepingPoller {
     /// The last time up to `time` at which it would poll, had no poll been skipped.
     fn last_poll(&self, time: u64) -> Option<u64> {
         Some(time - time.checked_sub(self.wakes_at)? % self.period)
@@ -27,12 +27,12 @@ impl World {
     /// The next action of automatic play, or `None` if there is nothing to do. It depends only on
     /// `seed` and the run so far.
     pub fn auto(&self, seed: u32) -> Option<Action> {
-        if self.ended {
+        if self.finished() {
             return None;
         }
-        let mut ready: Vec<_> = (0..self.client_count()).filter(|&client| self.can_step(client)).collect();
+        let mut ready: Vec<_> = self.enabled_steps().iter().filter_map(Action::client).collect();
         let is_circling = self.steps - self.time_moved_at > LONGEST_INSTANT
-            && ready.iter().all(|&client| self.client(client).habit.looped);
+            && ready.iter().all(|&client| self.client(client).recent.looped);
         if let Some(deadline) = self.next_deadline().filter(|_| is_circling) {
             return Some(Action::Advance(deadline - self.now()));
         }
@@ -51,51 +51,53 @@ impl World {
             return None;
         }
         // The run has not ended, so a poll will come to something, though there is no telling when.
-        let dozing = idler.filter(|&client| !self.is_polling(client)).map(Action::Step);
-        dozing.or_else(|| Some(Action::Advance(self.next_deadline()? - self.now())))
+        let sleeper = idler.filter(|&client| !self.is_polling(client)).map(Action::Step);
+        sleeper.or_else(|| Some(Action::Advance(self.next_deadline()? - self.now())))
     }
 
     /// The lap of a client that has been seen to go round it, and whose polls can be left out.
     fn idle_lap(&self, client: u32) -> Option<Lap> {
-        let lap = self.client(client).habit.looped.then(|| self.lap(client)).flatten()?;
+        let lap = self.client(client).recent.looped.then(|| self.lap(client)).flatten()?;
         // A watchdog acts only while its key is about to expire, which skipping would jump over.
         (lap.spins() || !lap.reveals.contains(Reveals::COUNTDOWN)).then_some(lap)
     }
 
-    fn dozer(&self, client: u32, lap: &Lap) -> Option<Dozer> {
+    fn sleeping_poller(&self, client: u32, lap: &Lap) -> Option<SleepingPoller> {
         let client = Some(self.client(client)).filter(|client| matches!(client.node.act, Act::Sleep(_)))?;
-        Some(Dozer {
+        Some(SleepingPoller {
             wakes_at: client.timer()?,
             period: lap.period.filter(|&period| period > 0 && lap.arrived)?,
         })
     }
 
     fn may_skip(&self, client: u32) -> bool {
-        let is_between_polls = |dozer: Dozer| dozer.last_poll(self.now()) != Some(self.now());
-        self.idle_lap(client)
-            .is_some_and(|lap| lap.spins() || self.dozer(client, &lap).is_some_and(is_between_polls))
+        let is_between_polls =
+            |sleeping_poller: SleepingPoller| sleeping_poller.last_poll(self.now()) != Some(self.now());
+        self.idle_lap(client).is_some_and(|lap| {
+            lap.spins() || self.sleeping_poller(client, &lap).is_some_and(is_between_polls)
+        })
     }
 
     /// When something other than an idle poll happens next, or the last poll before that. Making that
     /// one keeps a poller on its beat.
     fn next_work(&self) -> Option<u64> {
-        let (mut limit, mut dozers, mut clock_watchers) =
-            (self.engine.next_deadline(), Vec::new(), Vec::new());
+        let (mut limit, mut pollers, mut clock_watchers) =
+            (self.engine.next_deadline().filter(|&time| time > self.now()), Vec::new(), Vec::new());
         for client in self.live_clients() {
             let lap = self.idle_lap(client);
-            let dozer = lap.as_ref().and_then(|lap| self.dozer(client, lap));
-            if lap.is_some_and(|lap| (dozer.is_some() || lap.spins()) && lap.reveals.contains(Reveals::CLOCK))
-            {
+            let sleeping_poller = lap.as_ref().and_then(|lap| self.sleeping_poller(client, lap));
+            if lap.is_some_and(|lap| sleeping_poller.is_some() && lap.reveals.contains(Reveals::CLOCK)) {
                 clock_watchers.push(client);
             }
-            let timer = self.client(client).timer().filter(|&time| time > self.now() && dozer.is_none());
+            let timer =
+                self.client(client).timer().filter(|&time| time > self.now() && sleeping_poller.is_none());
             limit = limit.into_iter().chain(timer).min();
-            dozers.extend(dozer);
+            pollers.extend(sleeping_poller);
         }
-        let time = clock_watchers
-            .into_iter()
-            .fold(limit, |limit, client| self.idle_until(client, limit).or(limit))?;
-        let polls = dozers.iter().filter_map(|dozer| dozer.last_poll(time));
+        let limit =
+            clock_watchers.into_iter().fold(limit, |limit, client| self.idle_until(client, limit).or(limit));
+        let time = self.next_stop(limit).time?;
+        let polls = pollers.iter().filter_map(|sleeping_poller| sleeping_poller.last_poll(time));
         polls.chain([time]).filter(|&time| time > self.now()).min()
     }
 }

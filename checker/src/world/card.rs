@@ -54,7 +54,7 @@ impl World {
 
     /// Whether the client has gone round a loop that changes nothing, and would again.
     pub fn is_polling(&self, client: u32) -> bool {
-        self.client(client).habit.looped && self.lap(client).is_some_and(|lap| lap.spins())
+        self.client(client).recent.looped && self.lap(client).is_some_and(|lap| lap.spins())
     }
 }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use redstep::inspect::Reveals;
 use redstep::{Bytes, ClientId, Reply};
+use redstep_base::chance;
 use redstep_base::collections::Tree;
 use redstep_base::fingerprint::{Fingerprint, fingerprint};
 use redstep_protocol::{Actor, Text, text};
@@ -27,7 +28,8 @@ pub(super) struct Client {
     /// Stands for the kinds of facts that it has recorded, if a property can see that.
     pub facts: Fingerprint,
     pub printed: Rc<[String]>,
-    pub habit: Habit,
+    pub recent: RecentSteps,
+    may_redraw: bool,
 }
 
 #[derive(Clone)]
@@ -62,30 +64,44 @@ pub(super) enum Readiness {
 /// A client's recent past. It never affects what the client does, only when it is worth looking
 /// ahead to see whether the client is idle.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Habit {
+pub(super) struct RecentSteps {
     pub steps: u32,
     /// It has lately been where it is now.
     pub looped: bool,
     /// The Lua instructions that its program has spent.
     pub work: u64,
     has_read_clock: bool,
-    recent: [u32; RECENT],
+    places: [u32; RECENT],
 }
 
-impl Habit {
+impl RecentSteps {
     fn note(&mut self, stretch: &Stretch) {
         self.has_read_clock |= stretch.read_clock;
         // A variable that holds the time differs on every lap.
         let place = if self.has_read_clock { stretch.end.site } else { stretch.end.fingerprint as u64 };
         let place = place as u32 | 1;
-        self.looped = self.recent.contains(&place);
-        self.recent[self.steps as usize % RECENT] = place;
+        self.looped = self.places.contains(&place);
+        self.places[self.steps as usize % RECENT] = place;
         self.steps += 1;
         self.work += stretch.work;
     }
 }
 
 impl Client {
+    fn new(node: Rc<Node>) -> Self {
+        Self {
+            node,
+            wait: Wait::Nothing,
+            crashed: false,
+            connections: Vec::new(),
+            inputs_read: 0,
+            facts: 0,
+            printed: Rc::default(),
+            recent: RecentSteps::default(),
+            may_redraw: false,
+        }
+    }
+
     pub fn timer(&self) -> Option<u64> {
         if let Wait::Until(time) = self.wait { Some(time) } else { None }
     }
@@ -121,7 +137,7 @@ impl World {
     }
 
     pub(super) fn role(&self, client: u32) -> &Role {
-        &self.cast.scenario.roles[self.role_of(client) as usize]
+        &self.compiled.scenario.roles[self.role_of(client) as usize]
     }
 
     /// Whether the client has neither ended nor crashed.
@@ -145,6 +161,7 @@ impl World {
         match (&client.node.act, &client.wait) {
             _ if !self.is_live(number) => Readiness::Gone,
             (Act::Read, _) => Readiness::Asking,
+            (_, Wait::Reply(_)) if self.is_timing_out(number) => Readiness::Ready,
             (_, Wait::Reply(id)) => {
                 Readiness::Waiting(self.engine.connection(*id).and_then(|sender| sender.deadline()))
             }
@@ -158,28 +175,46 @@ impl World {
     }
 
     pub(super) fn start_programs(&mut self) {
-        let cast = self.cast.clone();
+        let compiled = self.compiled.clone();
         self.clients.clear();
-        for (launch, number) in cast.launches.iter().zip(0..) {
-            let stretch = cast.programs.start(launch, self.now());
-            self.clients.push(Rc::new(Client {
-                node: stretch.end.clone(),
-                wait: Wait::Nothing,
-                crashed: false,
-                connections: Vec::new(),
-                inputs_read: 0,
-                facts: 0,
-                printed: Rc::default(),
-                habit: Habit::default(),
-            }));
+        for (launch, number) in compiled.launches.iter().zip(0..) {
+            let start = || compiled.programs.start(launch, self.now());
+            let (stretch, draws) = chance::scope(None, start);
+            let may_redraw = draws.used_seed && !chance::scope(Some(&[]), start).1.chosen.is_empty();
+            if draws.used_seed && !may_redraw {
+                self.engine.reveal(Reveals::SEED);
+            }
+            self.clients.push(Rc::new(Client::new(stretch.end.clone())));
             // Connecting now gives clients their addresses in order, whoever goes first.
             self.connect(number, 0);
             self.arrive(number, stretch, &mut Outcome::new(None, Deed::Time(0)));
+            self.client_mut(number).may_redraw = may_redraw;
         }
+    }
+
+    /// Whether the client made draws before its first step that can still be chosen.
+    pub(crate) fn may_redraw(&self, client: u32) -> bool {
+        self.client(client).may_redraw && !self.client(client).crashed
+    }
+
+    pub(super) fn redraw(&mut self, number: u32) -> Outcome {
+        let mut outcome = Outcome::new(Some(Actor::Client(number)), Deed::Redraw(Vec::new()));
+        let stretch = self.compiled.programs.start(&self.compiled.launches[number as usize], self.now());
+        let client = self.client_mut(number);
+        *client = Client {
+            connections: std::mem::take(&mut client.connections),
+            ..Client::new(stretch.end.clone())
+        };
+        self.arrive(number, stretch, &mut outcome);
+        outcome
     }
 
     /// Performs a ready client's act, and runs its program up to the next.
     pub(super) fn step(&mut self, number: u32) -> Outcome {
+        self.client_mut(number).may_redraw = false;
+        if self.is_timing_out(number) {
+            self.cut_wait_short(number);
+        }
         let client = self.client(number);
         let (deed, input) = match (&client.node.clone().act, &client.wait) {
             (_, Wait::Answered(reply)) => (Deed::Wake(reply.clone()), reply.clone()),
@@ -236,7 +271,7 @@ impl World {
     }
 
     fn record(&mut self, fact: Fact) {
-        let sight = self.cast.sight;
+        let sight = self.compiled.sight;
         if sight.contains(Sight::GROUPS) {
             let client = self.client_mut(fact.client);
             client.facts = client.facts.wrapping_add(fingerprint(&fact.kind));
@@ -261,18 +296,8 @@ impl World {
         outcome
     }
 
-    /// Ends a client's sleep or timeout without moving the clock.
-    pub(super) fn cut_wait_short(&mut self, number: u32) {
-        if let Wait::Reply(connection) = self.client(number).wait {
-            let events = self.engine.time_out(connection);
-            self.deliver(events, &mut Outcome::new(None, Deed::Time(0)));
-        } else {
-            self.client_mut(number).wait = Wait::Until(self.now());
-        }
-    }
-
     fn resume(&mut self, number: u32, input: Input, outcome: &mut Outcome) {
-        let stretch = self.cast.programs.resume(&self.client(number).node, input, self.now());
+        let stretch = self.compiled.programs.resume(&self.client(number).node, input, self.now());
         self.arrive(number, stretch, outcome);
     }
 
@@ -287,13 +312,22 @@ impl World {
             let input = line.map_or(Reply::Nil, |line| Reply::Bulk(line.as_str().into()));
             self.client_mut(number).inputs_read += usize::from(input != Reply::Nil);
             stretch = match input {
-                Reply::Nil if reads > PLAY_STEPS => self.cast.programs.stop(&stretch.end, endless_reading()),
-                _ => self.cast.programs.resume(&stretch.end, input, self.now()),
+                Reply::Nil if reads > PLAY_STEPS => {
+                    self.compiled.programs.stop(&stretch.end, endless_reading())
+                }
+                // In the page the end of input is an action of its own, which chooses no draws.
+                Reply::Nil => {
+                    let resume = || self.compiled.programs.resume(&stretch.end, Reply::Nil, self.now());
+                    let (stretch, draws) = chance::scope(None, resume);
+                    chance::adopt(&draws);
+                    stretch
+                }
+                _ => self.compiled.programs.resume(&stretch.end, input, self.now()),
             };
         }
         let now = self.now();
         let client = self.client_mut(number);
-        client.habit.note(&stretch);
+        client.recent.note(&stretch);
         client.wait = match stretch.end.act {
             Act::Sleep(millis) | Act::Receive { timeout: Some(millis), .. } => Wait::Until(now + millis),
             _ => Wait::Nothing,

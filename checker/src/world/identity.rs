@@ -29,7 +29,7 @@ impl World {
         // A sum is the same when two clients swap places.
         let clients = (0..self.client_count()).map(|client| self.client_fingerprint(client, detail));
         let clients = clients.fold(0, Fingerprint::wrapping_add);
-        (clients, self.facts.fingerprint, self.crashes(), self.ended, detail.clock.then(|| self.now()))
+        (clients, self.facts.fingerprint, self.crashes(), self.finished(), detail.clock.then(|| self.now()))
             .hash(&mut state);
         state.fingerprint()
     }
@@ -38,7 +38,8 @@ impl World {
     pub(crate) fn client_fingerprint(&self, number: u32, detail: Detail) -> Fingerprint {
         let mut state = self.hash_client(number);
         let client = self.client(number);
-        (client.facts, self.cast.sight.contains(Sight::NAMES).then_some(number)).hash(&mut state);
+        (client.facts, self.may_redraw(number), self.compiled.sight.contains(Sight::NAMES).then_some(number))
+            .hash(&mut state);
         for connection in &client.connections {
             self.engine.hash_turn(connection.id, &mut state);
             detail.identities.then_some(connection.id).hash(&mut state);

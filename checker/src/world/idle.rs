@@ -2,28 +2,29 @@
 //!
 //! The test is a *lap*: the client runs alone in a copy of the world, with the clock held and its own
 //! timers firing at once. It is idle if it comes back to a state that it was in, or to a wait that
-//! only someone else can end, having changed nothing on the way.
+//! only someone else can end, having changed nothing on the way. A lap that runs into one of the
+//! bounds below counts as work, which costs the search states and never a schedule.
 
 use redstep::Engine;
 use redstep::inspect::{Reveals, Topic};
+use redstep_base::chance;
 use redstep_base::fingerprint::{Fingerprint, Fingerprinter};
 
 use super::client::Readiness;
+use super::usage::Footprint;
 use super::{Mode, World};
 
-/// A longer lap counts as work.
-const LONGEST_LAP: usize = 64;
-/// So does one with more writes, even if each leaves the value as it was.
+const MOST_STEPS: usize = 64;
+/// Writes, even if each leaves the value as it was.
 const MOST_WRITES: usize = 4;
-/// And one with more Lua instructions.
+/// Lua instructions.
 const MOST_WORK: u64 = 1_000_000;
 /// Looking ahead uses up a coroutine, and rebuilding one costs as many steps as the client has taken.
 /// Past this many, it is worth it only for a client that seems to be going round.
 const CHEAP_REPLAY: u32 = 64;
-/// A client that is still idle this much later is taken to be idle for ever: about 35 years.
-pub(super) const FAR_MS: u64 = 1 << 40;
 
 /// How an idle client idles.
+#[derive(Default)]
 pub(super) struct Lap {
     /// It is on its loop already, down to the last variable.
     pub exact: bool,
@@ -32,17 +33,27 @@ pub(super) struct Lap {
     /// How long it sleeps or blocks in one lap; `None` if it ends up waiting for someone else.
     pub period: Option<u64>,
     pub reveals: Reveals,
+    pub footprint: Footprint,
+    /// It writes values that were already there.
+    pub writes: bool,
+    /// It moves an expiry, and so is idle in all but that.
+    pub renews: bool,
+    pub watches: bool,
 }
 
 impl Lap {
     /// Whether the client polls as fast as it can.
     pub fn spins(&self) -> bool {
-        self.exact && self.period == Some(0)
+        self.exact && self.period == Some(0) && !self.renews
+    }
+
+    pub fn reads_time(&self) -> bool {
+        self.reveals.intersects(Reveals::CLOCK | Reveals::COUNTDOWN)
     }
 }
 
 /// A point on a lap.
-struct Mark {
+struct Position {
     state: Fingerprint,
     site: u64,
     waited: u64,
@@ -51,166 +62,129 @@ struct Mark {
 impl World {
     /// `None` if the client has work to do.
     pub(super) fn lap(&self, client: u32) -> Option<Lap> {
-        let habit = self.client(client).habit;
+        let recent = self.client(client).recent;
         match self.readiness(client) {
             Readiness::Gone | Readiness::Asking => None,
-            Readiness::Waiting(None) => {
-                Some(Lap { exact: true, arrived: true, period: None, reveals: Reveals::empty() })
-            }
-            _ if self.mode != Mode::Searching && habit.steps > CHEAP_REPLAY && !habit.looped => None,
-            _ => self.probe().run_lap(client),
+            Readiness::Waiting(None) => Some(Lap { exact: true, arrived: true, ..Lap::default() }),
+            _ if self.mode != Mode::Searching && recent.steps > CHEAP_REPLAY && !recent.looped => None,
+            _ => self.probe().run_lap(client, &mut |_| ()).filter(|lap| !lap.renews),
         }
     }
 
-    fn run_lap(mut self, client: u32) -> Option<Lap> {
-        let (before, subscriptions) = (self.engine.clone(), self.subscriptions(client));
-        let most_work = self.client(client).habit.work + MOST_WORK;
-        let (mut marks, mut written, mut waited) = (Vec::<Mark>::new(), Vec::new(), 0);
-        let (exact, arrived, period) = loop {
-            let mark = Mark {
-                state: self.hash_client(client).fingerprint(),
-                site: self.client(client).node.site,
-                waited,
-            };
-            if let Some(first) = marks.iter().position(|other| other.state == mark.state) {
-                let arrived = marks[first..].iter().any(|other| other.site == marks[0].site);
-                break (first == 0, arrived, Some(waited - marks[first].waited));
+    /// Takes a probe round a lap, and shows `visit` each position on it.
+    pub(super) fn run_lap(mut self, client: u32, visit: &mut dyn FnMut(&Self)) -> Option<Lap> {
+        let before = self.clone();
+        let most_work = self.client(client).recent.work + MOST_WORK;
+        let (mut positions, mut written, mut waited) = (Vec::<Position>::new(), Vec::new(), 0);
+        let mut lap = Lap::default();
+        self.start_footprint();
+        loop {
+            let state = self.hash_client(client).fingerprint();
+            if let Some(first) = positions.iter().position(|other| other.state == state) {
+                lap.exact = first == 0;
+                lap.arrived = positions[first..].iter().any(|other| other.site == positions[0].site);
+                lap.period = Some(waited - positions[first].waited);
+                break;
             }
+            visit(&self);
+            positions.push(Position { state, site: self.client(client).node.site, waited });
             match self.readiness(client) {
                 Readiness::Ready => {}
                 Readiness::Waiting(Some(until)) => {
                     waited += until.saturating_sub(self.now());
                     self.cut_wait_short(client);
                 }
-                Readiness::Waiting(None) => break (false, false, None),
+                Readiness::Waiting(None) => break,
                 Readiness::Asking | Readiness::Gone => return None,
             }
-            marks.push(mark);
-            let changes = self.engine.change_count();
-            if marks.len() > LONGEST_LAP
-                || !self.can_step(client)
-                || self.step(client).reaches_others()
-                || self.engine.busy_client().is_some()
-                || self.client(client).habit.work > most_work
-                || self.subscriptions(client) != subscriptions
+            let changes = self.changes();
+            if positions.len() > MOST_STEPS
+                || !self.step_unnoticed(client)
+                || self.client(client).recent.work > most_work
             {
                 return None;
             }
-            if self.engine.change_count() != changes {
-                written.push(self.engine.clone());
+            lap.watches |= self.watch_count() != before.watch_count();
+            if self.changes() != changes {
+                written.push(self.clone());
             }
             if written.len() > MOST_WRITES {
                 return None;
             }
-        };
+        }
+        lap.writes = !written.is_empty();
+        lap.footprint = self.take_footprint();
+        lap.reveals = self.take_reveals();
+        let is_unnoticed = !lap.reveals.contains(Reveals::HISTORY)
+            && self.hash_surroundings(client) == before.hash_surroundings(client);
         // A proof does not rest on every command counting its changes.
-        written.extend((self.mode == Mode::Searching).then(|| self.engine.clone()));
-        let reveals = self.engine.reveals();
-        let server = |engine: &Engine| {
-            let mut state = Fingerprinter::default();
-            engine.hash_server(&mut state);
-            state.fingerprint()
+        written.push(self);
+        let all_have = |same: fn(&Engine, &Engine) -> bool| {
+            written
+                .iter()
+                .all(|world| world.engines().zip(before.engines()).all(|(ours, old)| same(ours, old)))
         };
-        let is_idle = !reveals.contains(Reveals::HISTORY)
-            && server(&before) == server(&self.engine)
-            && written.iter().all(|engine| before.has_data_of(engine));
-        is_idle.then_some(Lap { exact, arrived, period, reveals })
+        lap.renews = !all_have(Engine::has_data_of);
+        (is_unnoticed && (!lap.renews || all_have(Engine::has_values_of))).then_some(lap)
+    }
+
+    /// Steps a client, and says whether that left nothing to chance and reached nobody else.
+    fn step_unnoticed(&mut self, client: u32) -> bool {
+        if !self.can_step(client) {
+            return false;
+        }
+        let subscriptions = self.subscriptions(client);
+        let (outcome, draws) = chance::scope(None, || self.step(client));
+        draws.is_empty()
+            && !outcome.reaches_others()
+            && self.subscriptions(client) == subscriptions
+            && self.engines().all(|engine| engine.busy_client().is_none())
+    }
+
+    /// What a lap could change besides data. Even a write of the same value breaks another's WATCH.
+    fn hash_surroundings(&self, client: u32) -> Fingerprint {
+        let mut state = Fingerprinter::default();
+        self.engines().for_each(|engine| engine.hash_server(&mut state));
+        let others = self.live_clients().filter(|&other| other != client);
+        let watchers = others.map(|other| self.watched_keys(other)).sum();
+        std::hash::Hasher::write_usize(&mut state, watchers);
+        state.fingerprint()
+    }
+
+    fn changes(&self) -> u64 {
+        self.engines().map(Engine::change_count).sum()
+    }
+
+    fn watch_count(&self) -> usize {
+        self.engines().map(Engine::watch_count).sum()
+    }
+
+    fn open_connections(&self, client: u32) -> impl Iterator<Item = redstep::inspect::Connection<'_>> {
+        self.client(client).connections.iter().filter_map(|own| self.engine.connection(own.id))
+    }
+
+    fn watched_keys(&self, client: u32) -> usize {
+        self.open_connections(client).map(|own| own.watched_keys()).sum()
     }
 
     /// Others can notice how many channels a client listens to.
-    fn subscriptions(&self, client: u32) -> usize {
-        let connections =
-            self.client(client).connections.iter().filter_map(|own| self.engine.connection(own.id));
-        connections
-            .map(|own| own.subscriptions(Topic::Channel).len() + own.subscriptions(Topic::Shard).len())
-            .sum()
+    pub(crate) fn subscriptions(&self, client: u32) -> usize {
+        let topics = [Topic::Channel, Topic::Pattern, Topic::Shard];
+        self.open_connections(client).flat_map(|own| topics.map(|topic| own.subscriptions(topic).len())).sum()
     }
 
-    /// Whether some client has a step to take that is no idle poll. Until none has, time stands still.
-    pub(crate) fn is_hurried(&self) -> bool {
-        (0..self.client_count())
+    /// Whether some client has a step to take that is no idle poll. Without pauses, time waits for it.
+    pub(crate) fn holds_clock(&self) -> bool {
+        self.live_clients()
             .any(|client| self.can_step(client) && !self.lap(client).is_some_and(|lap| lap.spins()))
     }
 
-    /// Whether some client has a step to take that leads anywhere.
+    /// Whether a client has a step to take that leads anywhere.
+    pub(crate) fn has_work(&self, client: u32) -> bool {
+        self.can_step(client) && self.lap(client).is_none()
+    }
+
     pub fn has_work_waiting(&self) -> bool {
-        (0..self.client_count()).any(|client| self.can_step(client) && self.lap(client).is_none())
-    }
-
-    /// The next deadline, or the earlier moment at which a client that spins on the clock has work.
-    pub fn next_event(&self) -> Option<u64> {
-        let spins_on_clock = |lap: Lap| lap.spins() && lap.reveals.contains(Reveals::CLOCK);
-        (0..self.client_count())
-            .filter(|&client| self.can_step(client) && self.lap(client).is_some_and(spins_on_clock))
-            .fold(self.next_deadline(), |limit, client| self.idle_until(client, limit).or(limit))
-    }
-
-    /// When the clock alone gives an idle client work, if that is by `limit`. It is found by doubling
-    /// and then halving, so a condition that comes true and then false again can be missed.
-    pub(super) fn idle_until(&self, client: u32, limit: Option<u64>) -> Option<u64> {
-        let span = limit.map_or(FAR_MS, |limit| limit.saturating_sub(self.now()));
-        let is_idle_after = |millis| {
-            let mut later = self.probe();
-            later.advance(millis);
-            later.run_lap(client).is_some()
-        };
-        let (mut idle, mut busy) = (0, span.min(1));
-        while is_idle_after(busy) {
-            if busy == span {
-                return None;
-            }
-            (idle, busy) = (busy, span.min(busy * 2));
-        }
-        while busy - idle > 1 {
-            let middle = idle.midpoint(busy);
-            *(if is_idle_after(middle) { &mut idle } else { &mut busy }) = middle;
-        }
-        Some(self.now() + busy)
-    }
-
-    /// Whether every live client idles, and would still do so with every key expired and the clock far on.
-    pub(super) fn has_settled(&self) -> bool {
-        if !self.live_clients().all(|client| self.lap(client).is_some_and(|lap| lap.arrived)) {
-            return false;
-        }
-        self.live_clients().next().is_none() || {
-            let mut later = self.probe();
-            later.advance(FAR_MS);
-            self.live_clients().all(|client| later.clone().run_lap(client).is_some())
-        }
-    }
-
-    /// Whether time can change nothing at all: no key will expire, and every client idles without
-    /// reading the clock.
-    pub(crate) fn is_inert(&self) -> bool {
-        self.engine.databases().iter().all(|database| !database.has_expiries())
-            && self
-                .live_clients()
-                .all(|client| self.lap(client).is_some_and(|lap| !lap.reveals.contains(Reveals::CLOCK)))
-    }
-
-    /// Lets a settled world poll on for a while, in case a client waits for a moment that `has_settled`
-    /// has jumped over.
-    pub(super) fn stays_idle(&self) -> bool {
-        const ROUNDS: usize = 1000;
-        if self.is_inert() {
-            return true;
-        }
-        let mut later = self.probe();
-        for _ in 0..ROUNDS {
-            let mut has_stepped = false;
-            for client in self.live_clients() {
-                let Some(lap) = later.clone().run_lap(client) else { return false };
-                if later.can_step(client) && !lap.spins() {
-                    later.step(client);
-                    has_stepped = true;
-                }
-            }
-            if !has_stepped {
-                let Some(time) = later.next_event() else { break };
-                later.advance(time - later.now());
-            }
-        }
-        true
+        self.live_clients().any(|client| self.has_work(client))
     }
 }

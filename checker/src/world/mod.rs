@@ -4,46 +4,57 @@ mod action;
 mod auto;
 mod card;
 mod client;
+mod ending;
 mod facts;
 mod identity;
 mod idle;
 mod review;
 mod setup;
+mod skip;
+mod timers;
+mod transitions;
+mod usage;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
 use redstep::inspect::Reveals;
 use redstep::{Bytes, ClientId, Engine, Event};
+use redstep_base::chance;
 use redstep_lua::Vm;
 use redstep_protocol::limits::CONSOLES;
 use redstep_protocol::{Actor, Mistake, Part, Text, text};
 
 use crate::Scenario;
+use crate::durations::durations;
 use crate::limits::LONGEST_WAIT_MS;
 use crate::program::{Check, Launch, Programs, Properties, Sight};
 use crate::scenario::Member;
 pub use action::{Action, Deed, Delivery, Outcome};
 use client::{Client, Readiness};
+pub(crate) use ending::Ending;
 pub use facts::Fact;
 pub(crate) use facts::Facts;
 pub(crate) use identity::Detail;
 pub use review::Finding;
-use review::Record;
+use review::PropertyHistory;
 pub use setup::{as_shell_line, commands, prepare_engine, script_source, setup_lines};
+pub(crate) use timers::Timer;
+pub(crate) use usage::{Footprint, PropertyUsage};
 
 /// The state of a run. Cloning one is cheap, and the clone is independent.
 #[derive(Clone)]
 pub struct World {
-    cast: Rc<Cast>,
+    compiled: Rc<Compiled>,
     engine: Engine,
     clients: Vec<Rc<Client>>,
     consoles: Vec<(u32, ClientId)>,
     facts: Facts,
     /// One for each property.
-    records: Rc<Vec<Record>>,
-    /// Nothing more will happen unless someone steps in, and `finally` has been checked.
-    ended: bool,
+    records: Rc<Vec<PropertyHistory>>,
+    /// Set when nothing more will happen unless someone steps in, and `finally` has been checked.
+    ending: Option<Ending>,
     steps: u32,
     /// The value of `steps` when time last passed.
     time_moved_at: u32,
@@ -61,7 +72,7 @@ enum Mode {
 }
 
 /// What all the worlds of a scenario share.
-struct Cast {
+struct Compiled {
     scenario: Scenario,
     members: Vec<Member>,
     launches: Vec<Rc<Launch>>,
@@ -69,9 +80,11 @@ struct Cast {
     properties: Properties,
     checks: Vec<Check>,
     sight: Sight,
+    durations: Vec<u64>,
+    usage: RefCell<PropertyUsage>,
 }
 
-impl Cast {
+impl Compiled {
     fn new(scenario: &Scenario, memory: u64, mode: Mode) -> Result<Self, Vec<Mistake>> {
         let vm = Vm::new(memory);
         let programs = Programs::new(vm.clone(), scenario, mode != Mode::Searching);
@@ -93,7 +106,18 @@ impl Cast {
             );
         }
         let sight = checks.iter().map(|check| check.sight).collect();
-        Ok(Self { scenario: scenario.clone(), members, launches, programs, properties, checks, sight })
+        let (durations, usage) = (durations(scenario), RefCell::default());
+        Ok(Self {
+            scenario: scenario.clone(),
+            members,
+            launches,
+            programs,
+            properties,
+            checks,
+            sight,
+            durations,
+            usage,
+        })
     }
 }
 
@@ -120,13 +144,13 @@ impl World {
         let engine =
             prepare_engine(scenario).map_err(|problem| vec![Mistake { part: Part::Setup, problem }])?;
         let mut world = Self {
-            cast: Rc::new(Cast::new(scenario, engine.limits().lua_bytes, mode)?),
+            compiled: Rc::new(Compiled::new(scenario, engine.limits().lua_bytes, mode)?),
             engine,
             clients: Vec::new(),
             consoles: Vec::new(),
             facts: Facts::default(),
-            records: Rc::new(vec![Record::default(); scenario.properties.len()]),
-            ended: false,
+            records: Rc::new(vec![PropertyHistory::default(); scenario.properties.len()]),
+            ending: None,
             steps: 0,
             time_moved_at: 0,
             mode,
@@ -158,14 +182,19 @@ impl World {
     pub(crate) fn act(&mut self, action: &Action) -> Result<Outcome, Text> {
         self.admit(action)?;
         let changes = self.engine.change_count();
-        let mut outcome = match *action {
-            Action::Step(client) => self.step(client),
-            Action::Crash(client) => self.crash(client),
-            Action::Input(client, ref line) => self.answer(client, line.clone()),
-            Action::Advance(millis) => self.advance(millis),
-            Action::Send { console, ref argv } => self.type_command(console, argv)?,
-            Action::Hangup(console) => self.hang_up(console),
+        let picks = match action {
+            Action::Choose { picks, .. } | Action::Redraw { picks, .. } => Some(&picks[..]),
+            _ => None,
         };
+        let (outcome, draws) = chance::scope(picks, || self.carry_out(action));
+        let mut outcome = Outcome { draws, ..outcome? };
+        if outcome.draws.used_seed {
+            self.engine.reveal(Reveals::SEED);
+        }
+        if let Deed::Redraw(chosen) = &mut outcome.deed {
+            chosen.clone_from(&outcome.draws.chosen);
+            self.reopen();
+        }
         self.steps += 1;
         if outcome.restarted {
             self.restart();
@@ -180,18 +209,34 @@ impl World {
         Ok(outcome)
     }
 
+    fn carry_out(&mut self, action: &Action) -> Result<Outcome, Text> {
+        Ok(match *action {
+            Action::Step(client) | Action::Choose { client, .. } => self.step(client),
+            Action::Redraw { client, .. } => self.redraw(client),
+            Action::Crash(client) => self.crash(client),
+            Action::Input(client, ref line) => self.answer(client, line.clone()),
+            Action::Advance(millis) => self.advance(millis),
+            Action::AdvanceToTie(millis) => self.advance_to_tie(millis),
+            Action::Send { console, ref argv } => self.type_command(console, argv)?,
+            Action::Hangup(console) => self.hang_up(console),
+        })
+    }
+
     fn admit(&self, action: &Action) -> Result<(), Text> {
-        let (Action::Step(client) | Action::Crash(client) | Action::Input(client, _)) = *action else {
-            return Ok(());
-        };
+        let Some(client) = action.client() else { return Ok(()) };
         if client >= self.client_count() {
             return Err(Text::new("There is no such client.", "没有这个客户端。"));
         }
         let name = self.client_name(client);
         match (action, self.readiness(client)) {
+            (Action::Redraw { .. }, _) if self.may_redraw(client) => Ok(()),
+            (Action::Redraw { .. }, _) => Err(text!(
+                "{name} has no first draws to make again.",
+                "{name} 没有可以重新抽取的初始随机数。"
+            )),
             (_, Readiness::Gone) => Err(text!("{name} has already ended.", "{name} 已经结束了。")),
             (Action::Crash(_), _)
-            | (Action::Step(_), Readiness::Ready)
+            | (Action::Step(_) | Action::Choose { .. }, Readiness::Ready)
             | (Action::Input(..), Readiness::Asking) => Ok(()),
             (Action::Input(..), _) => {
                 Err(text!("{name} is not asking for input.", "{name} 没有在等待输入。"))
@@ -273,7 +318,7 @@ impl World {
 
     fn restart(&mut self) {
         // This setup has run once already. If the time of day trips it now, what ran before stays.
-        _ = setup::run_setup(&mut self.engine, &self.cast.scenario);
+        _ = setup::run_setup(&mut self.engine, &self.compiled.scenario);
         self.engine.reveal(Reveals::HISTORY);
         self.facts = Facts::default();
         self.start_programs();
@@ -292,7 +337,7 @@ impl World {
 /// What a world shows of itself.
 impl World {
     pub fn scenario(&self) -> &Scenario {
-        &self.cast.scenario
+        &self.compiled.scenario
     }
 
     pub fn engine(&self) -> &Engine {
@@ -315,26 +360,20 @@ impl World {
 
     /// Whether every client is done, crashed, stuck or an idle daemon.
     pub fn finished(&self) -> bool {
-        self.ended
-    }
-
-    /// When the next sleep, timeout or expiry falls due.
-    pub fn next_deadline(&self) -> Option<u64> {
-        let timers = self.clients.iter().filter_map(|client| client.timer()).filter(|&at| at > self.now());
-        timers.chain(self.engine.next_deadline()).min()
+        self.ending.is_some()
     }
 
     pub fn client_count(&self) -> u32 {
-        self.cast.members.len() as u32
+        self.compiled.members.len() as u32
     }
 
     pub fn client_name(&self, client: u32) -> &str {
-        &self.cast.members[client as usize].name
+        &self.compiled.members[client as usize].name
     }
 
     /// An index into the scenario's roles.
     pub fn role_of(&self, client: u32) -> u32 {
-        self.cast.members[client as usize].role
+        self.compiled.members[client as usize].role
     }
 
     pub fn can_step(&self, client: u32) -> bool {
@@ -369,11 +408,6 @@ impl World {
 
     /// About how much memory this world and its clones share for their programs.
     pub(crate) fn remembered_bytes(&self) -> u64 {
-        self.cast.programs.bytes()
-    }
-
-    /// What the commands, programs and properties that ran since the last call have depended on.
-    pub(crate) fn take_reveals(&mut self) -> Reveals {
-        self.engine.take_reveals()
+        self.compiled.programs.bytes()
     }
 }

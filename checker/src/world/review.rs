@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use redstep_protocol::{PropertyState, Text, text};
 
-use super::World;
-use crate::program::{Act, Check, Standing, Subject};
+use super::{Ending, World};
+use crate::program::{Act, Check, Reading, Standing, Subject};
 
 /// How a property has fared.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Record {
+pub(super) struct PropertyHistory {
     /// `None` for a `finally` property until the run ends.
     standing: Option<Standing>,
     broken_at: Option<u32>,
@@ -34,15 +34,18 @@ impl World {
             return false;
         }
         let mut standings = self.check_all(false);
-        if self.ended {
+        if self.finished() {
             // Keys go on expiring after the end. A property that trips over the gap has not been shown false.
             standings.retain(|(_, standing)| !matches!(standing, Standing::Raised(_)));
-        } else if may_end && self.stopped_client().is_none() && self.has_settled() {
+        } else if may_end
+            && self.stopped_client().is_none()
+            && let Some(ending) = self.find_ending()
+        {
             let finals = self.check_all(true);
             let is_fine = finals.iter().all(|(_, standing)| *standing == Standing::Holds)
                 && self.unfinished_client().is_none();
-            if is_fine || self.stays_idle() {
-                self.ended = true;
+            if is_fine || ending == Ending::Certain || self.stays_idle() {
+                self.ending = Some(ending);
                 standings.extend(finals);
             }
         }
@@ -61,40 +64,40 @@ impl World {
 
     /// Something has happened after the end, so the run has not ended.
     pub(super) fn reopen(&mut self) {
-        if std::mem::take(&mut self.ended) {
+        if self.ending.take().is_some() {
             for (record, property) in
-                Rc::make_mut(&mut self.records).iter_mut().zip(&self.cast.scenario.properties)
+                Rc::make_mut(&mut self.records).iter_mut().zip(&self.compiled.scenario.properties)
             {
                 record.standing.take_if(|_| property.finally);
             }
         }
     }
 
-    fn check_all(&mut self, finally: bool) -> Vec<(usize, Standing)> {
-        let cast = self.cast.clone();
+    fn check_all(&self, finally: bool) -> Vec<(usize, Standing)> {
+        let compiled = self.compiled.clone();
         let mut standings = Vec::new();
-        for (number, check) in cast.checks.iter().enumerate() {
+        for (number, check) in compiled.checks.iter().enumerate() {
             // One that never ends would hold up every step.
             let is_endless = matches!(self.records[number].standing, Some(Standing::Stopped(_)));
-            if cast.scenario.properties[number].finally == finally && !is_endless {
-                standings.push((number, self.check(check)));
+            if compiled.scenario.properties[number].finally == finally && !is_endless {
+                let (standing, reading) = self.check(check);
+                compiled.usage.borrow_mut().note(number, finally, reading);
+                standings.push((number, standing));
             }
         }
         standings
     }
 
-    fn check(&mut self, check: &Check) -> Standing {
+    fn check(&self, check: &Check) -> (Standing, Reading) {
         let name = |client| self.client_name(client).into();
         let subject =
             Subject { engine: &self.engine, facts: &self.facts, name: &name, crashes: self.crashes() };
-        let (standing, reveals) = self.cast.properties.check(check, &subject);
-        self.engine.reveal(reveals);
-        standing
+        self.compiled.properties.check(check, &subject)
     }
 
     /// Whether Lua that is written as a property holds now.
     pub fn holds(&mut self, source: &str) -> Result<bool, Text> {
-        match self.check(&self.cast.properties.compile(source).map_err(|problem| problem.message)?) {
+        match self.check(&self.compiled.properties.compile(source).map_err(|problem| problem.message)?).0 {
             standing @ (Standing::Holds | Standing::Broken) => Ok(standing == Standing::Holds),
             Standing::Raised(error) => Err(Text::same(&error)),
             Standing::Stopped(limit) => Err(limit),
@@ -102,7 +105,7 @@ impl World {
     }
 
     /// The first `finally` property that would not hold if the run ended here.
-    pub(crate) fn doubtful_finally(&mut self) -> Option<u32> {
+    pub(crate) fn doubtful_finally(&self) -> Option<u32> {
         let doubtful = self.check_all(true).into_iter().find(|(_, standing)| *standing != Standing::Holds);
         doubtful.map(|(property, _)| property as u32)
     }
@@ -121,7 +124,7 @@ impl World {
 
     /// One for each of the scenario's properties.
     pub fn properties(&self) -> Vec<PropertyState> {
-        let state = |record: &Record| PropertyState {
+        let state = |record: &PropertyHistory| PropertyState {
             holds: record.standing.as_ref().map(|standing| *standing == Standing::Holds),
             broken_at: record.broken_at,
             error: match &record.standing {
@@ -145,7 +148,7 @@ impl World {
         // An error that ends the run is the cause of whatever `finally` then finds.
         (failed().map(|client| Finding::Failed(client as u32)))
             .or(broken.map(|(_, property)| Finding::Broken(property)))
-            .or_else(|| self.unfinished_client().filter(|_| self.ended).map(Finding::Stuck))
+            .or_else(|| self.unfinished_client().filter(|_| self.finished()).map(Finding::Stuck))
     }
 
     /// The property with this English name, if it has broken.
@@ -165,7 +168,7 @@ impl World {
             ));
         }
         let property = self.records.iter().zip(&self.scenario().properties).find_map(|pair| match pair {
-            (Record { standing: Some(Standing::Stopped(limit)), .. }, property) => {
+            (PropertyHistory { standing: Some(Standing::Stopped(limit)), .. }, property) => {
                 Some((property.name.clone(), limit))
             }
             _ => None,

@@ -24,7 +24,7 @@ pub(crate) mod notify;
 pub(crate) mod pubsub;
 pub(crate) mod reply;
 mod resp;
-mod reveals;
+pub(crate) mod reveals;
 pub(crate) mod script_call;
 pub(crate) mod scripting;
 mod stats;
@@ -154,7 +154,13 @@ impl Engine {
         events.extend(self.clients.iter().map(|&(client, _)| Event::Closed { client }));
         events.push(Event::Shutdown);
         let fresh = Self::with_limits(self.random.next(), self.limits).starting_at(self.now());
-        *self = Self { events, last_client: self.last_client, journal: self.journal.take(), footprint: self.footprint.take(), ..fresh };
+        *self = Self {
+            events,
+            last_client: self.last_client,
+            journal: self.journal.take(),
+            footprint: self.footprint.take(),
+            ..fresh
+        };
         self.observe(|| journal::Observation::Replaced);
     }
 }

@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const SERVER = 16;
         /// More of a name or a value than whether it equals another.
         const SPELLING = 32;
+        /// A random draw that the seed decided.
+        const SEED = 64;
     }
 }
 

@@ -123,23 +123,8 @@ impl Replay {
 
     /// Takes an action if the exercise allows it, and says what it has achieved if that is the goal.
     fn take(&mut self, action: &Action) -> Result<Option<Text>, Text> {
-        let (explore, world) = (self.world.scenario().explore, &mut self.world);
-        let most = explore.crashes;
-        match action {
-            Action::Crash(_) if world.crashes() >= most => {
-                return Err(text!(
-                    "This run crashes more clients than the {most} that the exercise allows.",
-                    "这次运行中崩溃的客户端超过了练习允许的 {most} 个。"
-                ));
-            }
-            Action::Advance(1..) if !explore.pauses && world.has_work_waiting() => {
-                return Err(Text::new(
-                    "This run moves the clock while a client is ready, which the exercise does not allow.",
-                    "这次运行在仍有客户端就绪时推进了时钟，而本练习不允许这样做。",
-                ));
-            }
-            _ => {}
-        }
+        let world = &mut self.world;
+        world.permits(action)?;
         let changes = world.engine().change_count();
         let outcome = world.apply(action)?;
         if let Action::Send { console, .. } = *action

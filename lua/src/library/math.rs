@@ -65,14 +65,15 @@ extern "C-unwind" fn random(stack: Stack) -> i32 {
     }
     // The width overflows in Redis too.
     let width = high.wrapping_sub(low).wrapping_add(1);
-    let offset = match chance::pick(usize::try_from(width).ok().filter(|&width| width > 0).unwrap_or(usize::MAX)) {
-        // A chosen outcome spends no randomness, so a loop that draws comes back to the same state.
-        Some(picked) => {
-            stack.host().carried.set(before);
-            picked as f64
-        }
-        None => (fraction * f64::from(width)).floor(),
-    };
+    let offset =
+        match chance::pick(usize::try_from(width).ok().filter(|&width| width > 0).unwrap_or(usize::MAX)) {
+            // A chosen outcome spends no randomness, so a loop that draws comes back to the same state.
+            Some(picked) => {
+                stack.host().carried.set(before);
+                picked as f64
+            }
+            None => (fraction * f64::from(width)).floor(),
+        };
     stack.push_number(offset + f64::from(low));
     1
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use redstep::console::readable;
 use redstep::inspect::{Monitored, Observation};
 use redstep::{Bytes, Reply};
+use redstep_checker::Draw;
 use redstep_checker::{Action, Deed, Outcome, World};
 use redstep_protocol::limits::DRAWN_BYTES;
 use redstep_protocol::{Actor, Arrow, Fact, MonitorLine, Script, ScriptId, Step, StepKind};
@@ -231,6 +232,7 @@ pub(crate) fn step_row(outcome: &Outcome, world: &World) -> Step {
         }
         Deed::Record(fact) => (StepKind::Record, brief::label(&fact.to_string()), 0),
         Deed::Input(text) => (StepKind::Input, brief::label(text.as_deref().unwrap_or("nil")), 0),
+        Deed::Redraw(draws) => (StepKind::Input, format!("math.random: {}", Draw::list(draws)), 0),
         Deed::Crash => (StepKind::Crash, String::new(), 0),
         Deed::Hangup => (StepKind::Hangup, String::new(), 0),
         Deed::Time(elapsed) => (StepKind::Time, String::new(), *elapsed),

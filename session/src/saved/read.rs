@@ -99,6 +99,10 @@ fn read_scenario(saved: &mut Saved, keyword: &str, words: &mut Words) -> Option<
     Some(())
 }
 
+fn picks(list: &str) -> Option<Vec<u32>> {
+    list.split_terminator(',').map(|pick| pick.parse().ok()).collect()
+}
+
 fn read_step(keyword: &str, words: &mut Words) -> Option<Entry> {
     let mut typed = None;
     let action = match keyword {
@@ -106,6 +110,9 @@ fn read_step(keyword: &str, words: &mut Words) -> Option<Entry> {
         "crash" => Action::Crash(words.number()?),
         "input" => Action::Input(words.number()?, words.text()),
         "wait" => Action::Advance(words.number()?),
+        "tie" => Action::AdvanceToTie(words.number()?),
+        "choose" => Action::Choose { client: words.number()?, picks: picks(&words.text()?)? },
+        "redraw" => Action::Redraw { client: words.number()?, picks: picks(&words.text()?)? },
         "hangup" => {
             let console = words.console()?;
             typed = words.text();

@@ -44,12 +44,16 @@ fn write_tab(lines: &mut Vec<String>, Tab { kind, name, title, scenario }: &Tab)
 
 pub(super) fn step(Entry { elapsed, action, typed }: &Entry) -> String {
     let words = |argv: &[Bytes]| format_command(argv);
+    let picked = |picks: &[u32]| picks.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
     let action = match (action, typed) {
         (Action::Step(client), _) => line!("step", client),
         (Action::Crash(client), _) => line!("crash", client),
         (Action::Input(client, Some(text)), _) => line!("input", client, text),
         (Action::Input(client, None), _) => line!("input", client),
         (Action::Advance(ms), _) => line!("wait", ms),
+        (Action::AdvanceToTie(ms), _) => line!("tie", ms),
+        (Action::Choose { client, picks }, _) => line!("choose", client, picked(picks)),
+        (Action::Redraw { client, picks }, _) => line!("redraw", client, picked(picks)),
         (Action::Hangup(console), Some(typed)) => line!("hangup", console, typed),
         (Action::Hangup(console), None) => line!("hangup", console),
         (Action::Send { console, argv }, None) => format!("send {console} {}", words(argv)),

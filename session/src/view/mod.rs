@@ -203,14 +203,18 @@ fn tail<T: Clone>(lines: &[(u32, T)], window: Window) -> Rows<T> {
 /// A step of a loaded run, as far as it is known before it has been replayed.
 fn unplayed_row(entry: &Entry) -> Step {
     let (actor, kind, label, elapsed) = match &entry.action {
-        Action::Step(client) => (Some(Actor::Client(*client)), StepKind::Wake, "…".into(), 0),
+        Action::Step(client) | Action::Choose { client, .. } | Action::Redraw { client, .. } => {
+            (Some(Actor::Client(*client)), StepKind::Wake, "…".into(), 0)
+        }
         Action::Crash(client) => (Some(Actor::Client(*client)), StepKind::Crash, String::new(), 0),
         Action::Input(client, _) => (Some(Actor::Client(*client)), StepKind::Input, "…".into(), 0),
         Action::Send { console, argv } => {
             (Some(Actor::Console(*console)), StepKind::Command, brief::command(argv), 0)
         }
         Action::Hangup(console) => (Some(Actor::Console(*console)), StepKind::Hangup, String::new(), 0),
-        Action::Advance(elapsed) => (None, StepKind::Time, String::new(), *elapsed),
+        Action::Advance(elapsed) | Action::AdvanceToTie(elapsed) => {
+            (None, StepKind::Time, String::new(), *elapsed)
+        }
     };
     let time = redstep_protocol::START_MS;
     Step { time, actor, kind, label, elapsed: elapsed as f64, arrows: Vec::new(), script: None, broke: false }

@@ -1,5 +1,7 @@
 //! Random picks, for SPOP, SRANDMEMBER, HRANDFIELD and ZRANDMEMBER.
 
+use redstep_base::chance;
+
 use super::prelude::*;
 use crate::engine::random::Random;
 

@@ -117,6 +117,7 @@ impl Engine {
         let positions: Vec<usize> = if count <= draws {
             (0..count).collect()
         } else {
+            self.reveals |= Reveals::SEED;
             (0..draws).map(|_| self.eviction.random.below(count)).collect()
         };
         let sample = positions.into_iter().filter_map(|position| self.candidate(position));

@@ -27,6 +27,11 @@ impl<'a> Connection<'a> {
         self.0.subscribed.to(topic)
     }
 
+    /// How many keys it watches. A broken WATCH counts for none.
+    pub fn watched_keys(self) -> usize {
+        self.0.watching.keys.len()
+    }
+
     /// The keys that it waits on, if it is blocked.
     pub fn blocked_on(self) -> Option<&'a [Bytes]> {
         Some(&self.0.blocked.as_ref()?.keys)

@@ -55,7 +55,9 @@ impl Engine {
     fn compare_data(&self, copy: &Self, expire_alike: fn(Option<u64>, Option<u64>) -> bool) -> bool {
         self.databases.iter().zip(copy.databases.iter()).all(|(ours, theirs)| {
             ours.entries().is_like(theirs.entries(), |a, b| {
-                expire_alike(a.expires_at, b.expires_at) && a.bytes == b.bytes && are_alike(&a.value, &b.value)
+                expire_alike(a.expires_at, b.expires_at)
+                    && a.bytes == b.bytes
+                    && are_alike(&a.value, &b.value)
             })
         })
     }

@@ -11,6 +11,11 @@ impl Engine {
         })
     }
 
+    /// Whether part of some value, such as a field of a hash, has an expiry of its own.
+    pub fn has_expiring_parts(&self) -> bool {
+        self.databases.iter().any(|database| database.part_expiries().len() > 0)
+    }
+
     /// Makes `gone_at` the first millisecond without the key, and tells nobody.
     pub fn move_expiry(&mut self, db: usize, key: &Bytes, gone_at: u64) {
         self.database_mut(db).set_expiry(key, Some(gone_at - 1));

@@ -1,0 +1,41 @@
+//! The lengths of time that a scenario's own text suggests.
+
+use redstep_protocol::START_MS;
+
+use crate::Scenario;
+
+/// A longer length is taken to be some other kind of number.
+const LONGEST_MS: f64 = 40.0 * 86_400_000.0;
+const MOST: usize = 40;
+
+/// Each number in the code and each parameter, read as milliseconds and as seconds, in rising order.
+/// They only suggest moments to look at, so a wrong guess costs time and nothing else.
+pub(crate) fn durations(scenario: &Scenario) -> Vec<u64> {
+    let programs = scenario.roles.iter().map(|role| &role.program);
+    let scripts = scenario.scripts.iter().map(|script| &script.source);
+    let properties = scenario.properties.iter().map(|property| &property.source);
+    let sources = programs.chain(scripts).chain(properties).chain([&scenario.setup]);
+    let parameters = scenario.parameters.iter().map(|parameter| parameter.value as f64);
+    let mut durations = Vec::new();
+    for number in parameters.chain(sources.flat_map(|source| numbers(source))) {
+        for millis in [number, (number * 1e6).round() / 1e3] {
+            // A Unix time stands for the wait until it.
+            let millis = if millis >= START_MS { millis - START_MS } else { millis };
+            if (1.0..=LONGEST_MS).contains(&millis) && millis.fract() == 0.0 && durations.len() < MOST {
+                if let Err(position) = durations.binary_search(&(millis as u64)) {
+                    durations.insert(position, millis as u64);
+                }
+            }
+        }
+    }
+    durations
+}
+
+/// A product such as `15 * 60000` counts as one number.
+fn numbers(source: &str) -> Vec<f64> {
+    let source = source.replace(" * ", "*");
+    let terms = source.split(|letter: char| !letter.is_alphanumeric() && !"._*".contains(letter));
+    let product =
+        |term: &str| term.split('*').filter_map(|factor| factor.parse::<f64>().ok()).reduce(|a, b| a * b);
+    terms.filter_map(product).collect()
+}

@@ -1,0 +1,138 @@
+//! Decides whether a run has ended: whether every live client is idle, and will stay so.
+
+use redstep::inspect::{Resource, Reveals};
+use redstep_base::fingerprint::fingerprint;
+
+use super::World;
+use super::idle::Lap;
+use super::skip::FAR_MS;
+use super::timers::Timer;
+
+/// With more ways for keys to expire under a poller, the run goes on until some have.
+const MOST_EXPIRY_CASES: usize = 200;
+/// How long a client that reads the clock is watched before it is taken to wait for ever.
+const ROUNDS: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ending {
+    /// No step, and no passing of time, can give any client work.
+    Certain,
+    /// A poller reads the clock, and was idle at each moment that was probed.
+    Likely,
+}
+
+impl World {
+    pub(super) fn find_ending(&self) -> Option<Ending> {
+        let mut laps = Vec::new();
+        for client in self.live_clients() {
+            laps.push((client, self.lap(client).filter(|lap| lap.arrived)?));
+        }
+        if laps.is_empty() {
+            return Some(Ending::Certain);
+        }
+        let polls = laps.iter().any(|(_, lap)| !lap.footprint.is_empty() || !lap.reveals.is_empty());
+        if polls && self.has_unlisted_timers() {
+            return None;
+        }
+        let mut later = self.probe();
+        if later.advance(FAR_MS).deliveries.iter().any(|delivery| delivery.push) {
+            return None;
+        }
+        let mut futures = Vec::new();
+        for (client, lap) in laps {
+            futures.push((client, later.clone().run_lap(client, &mut |_| ()).filter(|lap| !lap.renews)?));
+            if self.expiries().any(|(timer, _)| depends_on(&lap, &timer)) {
+                futures.extend(self.laps_as_keys_expire(client)?.into_iter().map(|lap| (client, lap)));
+            }
+            futures.push((client, lap));
+        }
+        let may_abort = |(writer, ours): &(u32, Lap), (watcher, theirs): &(u32, Lap)| {
+            let is_watched = |server, resource: &Resource| {
+                theirs
+                    .footprint
+                    .iter()
+                    .any(|(other, access)| *other == server && access.resource == *resource)
+            };
+            writer != watcher
+                && ours.writes
+                && theirs.watches
+                && ours
+                    .footprint
+                    .iter()
+                    .any(|(server, access)| access.writes && is_watched(*server, &access.resource))
+        };
+        let mut watchers = futures.iter().filter(|(_, lap)| lap.watches);
+        if watchers.any(|watcher| futures.iter().any(|writer| may_abort(writer, watcher))) {
+            return None;
+        }
+        let reads_clock = futures.iter().any(|(_, lap)| lap.reveals.contains(Reveals::CLOCK));
+        Some(if reads_clock { Ending::Likely } else { Ending::Certain })
+    }
+
+    /// Every lap that a client could take as the keys that it polls expire, or `None` if one is work.
+    ///
+    /// While all clients idle, only expiries change the data. Trying them in every order, at every
+    /// position of the lap, therefore covers any length of time.
+    fn laps_as_keys_expire(&self, client: u32) -> Option<Vec<Lap>> {
+        let (mut pending, mut seen, mut laps) = (vec![self.probe()], Vec::new(), Vec::new());
+        while let Some(world) = pending.pop() {
+            let keys: Vec<_> = world.expiries().map(|(timer, _)| timer).collect();
+            let case = fingerprint((world.hash_client(client).fingerprint(), &keys));
+            if seen.contains(&case) {
+                continue;
+            }
+            seen.push(case);
+            let mut positions = Vec::new();
+            let lap = world.run_lap(client, &mut |position| positions.push(position.clone()))?;
+            let polled: Vec<_> = keys.iter().filter(|timer| depends_on(&lap, timer)).collect();
+            let counts_down = !polled.is_empty() && lap.reveals.contains(Reveals::COUNTDOWN);
+            if lap.renews || counts_down || seen.len() + polled.len() > MOST_EXPIRY_CASES {
+                return None;
+            }
+            for timer in polled {
+                for mut position in positions.iter().cloned() {
+                    position.move_timer(timer, position.now());
+                    position.advance(0);
+                    pending.push(position);
+                }
+            }
+            laps.push(lap);
+        }
+        Some(laps)
+    }
+
+    /// Looks harder at a likely ending, before something is reported on the strength of it.
+    pub(super) fn stays_idle(&self) -> bool {
+        let reads_clock = |client| self.lap(client).is_some_and(|lap| lap.reveals.contains(Reveals::CLOCK));
+        if self.live_clients().any(|client| reads_clock(client) && self.idle_until(client, None).is_some()) {
+            return false;
+        }
+        let mut later = self.probe();
+        for _ in 0..ROUNDS {
+            let mut has_stepped = false;
+            for client in self.live_clients() {
+                let Some(lap) = later.clone().run_lap(client, &mut |_| ()) else { return false };
+                if later.can_step(client) && !lap.spins() {
+                    later.step(client);
+                    has_stepped = true;
+                }
+            }
+            if !has_stepped {
+                let Some(time) = later.next_deadline() else { break };
+                later.advance(time - later.now());
+            }
+        }
+        true
+    }
+
+    pub(crate) fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+}
+
+fn depends_on(lap: &Lap, timer: &Timer) -> bool {
+    let Timer::Expiry { server, key, .. } = timer else { return false };
+    let is_key = |resource: &Resource| matches!(resource, Resource::Key(other) if other == key);
+    lap.reveals.contains(Reveals::SERVER)
+        || lap.footprint.iter().any(|(other, access)| other == server && is_key(&access.resource))
+}
