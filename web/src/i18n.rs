@@ -4,8 +4,6 @@
 use leptos::prelude::*;
 use redstep_protocol::Text;
 
-use crate::app::App;
-
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Language {
     English,
@@ -15,7 +13,7 @@ pub(crate) enum Language {
 impl Language {
     /// The language of the app being drawn. Changing it redraws the whole app, so this is not tracked.
     pub(crate) fn current() -> Self {
-        use_context::<App>().map_or(Self::English, |app| app.language.get_untracked())
+        use_context::<RwSignal<Self>>().map_or(Self::English, |language| language.get_untracked())
     }
 
     /// The language that a BCP 47 tag asks for, if we have it.

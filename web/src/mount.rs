@@ -96,6 +96,7 @@ impl Mounted {
         app.consoles.show(options.console.unwrap_or(0));
         let view = leptos::mount::mount_to(element, move || {
             provide_context(app);
+            provide_context(app.language);
             Frame()
         });
         Self { app, _view: Box::new(view), app_owner, session_owner: owner }

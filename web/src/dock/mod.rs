@@ -8,8 +8,8 @@ mod tabs;
 use leptos::prelude::*;
 use redstep_protocol::{Request, ScriptId};
 
+pub(crate) use console::console;
 use console::consoles;
-pub(crate) use console::{ConsoleTabs, console};
 
 use crate::app::use_session;
 use crate::ui::button;

@@ -4,24 +4,11 @@ use leptos::prelude::*;
 use redstep_protocol::Request;
 
 use super::when_open;
-use crate::app::use_app;
+use crate::app::{Example, use_app};
 use crate::dock::console;
 use crate::session::Phase;
 use crate::ui::button;
 use crate::ui::html::{div, nothing, span};
-
-/// The commands that the page's author wrote, and what the reader has made of them.
-#[derive(Clone, Copy)]
-pub(crate) struct Example {
-    original: StoredValue<String>,
-    edited: RwSignal<String>,
-}
-
-impl Example {
-    pub(crate) fn new(commands: String) -> Self {
-        Self { edited: RwSignal::new(commands.clone()), original: StoredValue::new(commands) }
-    }
-}
 
 pub(super) fn example() -> AnyView {
     let app = use_app();

@@ -13,7 +13,6 @@ use crate::route::HOME_ADDRESS;
 use crate::session::Phase;
 use crate::ui::{button, problem_list};
 use crate::workspace::Workspace;
-pub(crate) use example::Example;
 use header::Header;
 use notices::Notices;
 

@@ -5,9 +5,8 @@ use leptos::prelude::*;
 use redstep_protocol::{Change, ConsoleState, Request};
 use web_sys::{HtmlTextAreaElement, InputEvent, KeyboardEvent};
 
-use super::ConsoleTabs;
 use super::quotes::{is_in_script, takes_script};
-use crate::app::{use_app, use_session};
+use crate::app::{ConsoleTabs, console_state, use_app, use_session};
 use crate::session::{Answer, Session};
 use crate::ui::button;
 use crate::ui::html::{div, live, nothing, span};
@@ -169,7 +168,7 @@ impl CommandLine {
         self.tabs.history.remember(&self.tabs.draft());
         // The answer to the line before may be on its way, and it decides whether there is anything to leave.
         session.ask(Request::Assist { console: id, line: String::new() }, move |_| {
-            if super::state(session, id) != ConsoleState::Ready {
+            if console_state(session, id) != ConsoleState::Ready {
                 session.send(Request::Interrupt(id));
             }
         });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use redstep_protocol::{Actor, ConsoleLine, ConsoleState, LineKind, Pane, Request};
 
-use crate::app::{Layout, use_app, use_session};
+use crate::app::{Layout, console_state, use_app, use_session};
 use crate::dock::trace_button;
 use crate::i18n::say;
 use crate::ui::html::{div, live, nothing, span};
@@ -59,7 +59,7 @@ fn draw(line: &ConsoleLine) -> AnyView {
 /// Says why the console shows no reply yet, and offers the way out.
 pub(super) fn standing() -> AnyView {
     let (session, tabs) = (use_session(), use_app().consoles);
-    let state = Memo::new(move |_| (super::state(session, tabs.active.get()), session.status.read().busy));
+    let state = Memo::new(move |_| (console_state(session, tabs.active.get()), session.status.read().busy));
     let draw = move || {
         let id = tabs.active.get();
         let mut offers_other = false;

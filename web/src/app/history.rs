@@ -12,18 +12,18 @@ const SAVED_LINE_BYTES: usize = 2_000;
 const SEPARATOR: &str = "\0";
 
 #[derive(Clone, Copy)]
-pub(super) struct History {
+pub(crate) struct History {
     lines: RwSignal<Vec<String>>,
     is_saved: bool,
 }
 
 impl History {
-    pub(super) fn new(is_saved: bool) -> Self {
+    pub(crate) fn new(is_saved: bool) -> Self {
         let saved = is_saved.then(|| Storage::Browser.read(STORAGE_KEY)).flatten().unwrap_or_default();
         Self { lines: RwSignal::new(saved.split_terminator('\0').map(str::to_owned).collect()), is_saved }
     }
 
-    pub(super) fn remember(self, line: &str) {
+    pub(crate) fn remember(self, line: &str) {
         let mut lines = self.lines.write();
         if line.trim().is_empty() || lines.last().is_some_and(|last| last == line) {
             return;
@@ -40,7 +40,7 @@ impl History {
     }
 
     /// The latest line is 1 back.
-    pub(super) fn recall(self, back: u32) -> Option<String> {
+    pub(crate) fn recall(self, back: u32) -> Option<String> {
         let lines = self.lines.read();
         lines.get(lines.len().checked_sub(back as usize)?).cloned()
     }

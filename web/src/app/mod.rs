@@ -1,13 +1,18 @@
 //! The state of one mounted app, apart from what its worker holds.
 
+mod consoles;
+mod example;
+mod history;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use redstep_protocol::Part;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::dock::ConsoleTabs;
-use crate::frame::Example;
+pub(crate) use consoles::{ConsoleTabs, console_state};
+pub(crate) use example::Example;
+
 use crate::host::Entry;
 use crate::i18n::Language;
 use crate::session::Session;
