@@ -2,6 +2,7 @@
 
 pub mod heap;
 mod layout;
+pub mod line_map;
 mod liveness;
 
 use std::ffi::{c_int, c_void};

@@ -25,12 +25,13 @@ use mlua::ffi;
 use wasm_libc as _;
 
 pub use internals::heap;
+pub use internals::line_map::LineMap;
 pub use library::json::JsonSettings;
 use library::math::Random;
 use library::pattern::Choice;
 use memory::Memory;
 use meter::Meter;
-pub use meter::Stop;
+pub use meter::{Observer, Stop};
 pub use number::{number_argument, to_long};
 pub use stack::{Kind, Native, Stack};
 pub use watchdog::{Stopwatch, watch_scripts};
@@ -161,9 +162,9 @@ impl Vm {
         self.host.meter.spent()
     }
 
-    /// Has `observer` called before each line, from the next `metered` call on.
-    pub fn observe_lines(&self, observer: Option<meter::LineObserver>) {
-        self.host.meter.observe_lines(observer);
+    /// Has `observer` called as Lua runs, from the next `metered` call on.
+    pub fn observe(&self, observer: Option<Observer>) {
+        self.host.meter.observe(observer);
     }
 }
 

@@ -22,8 +22,13 @@ const BYTES_PER_INTERVAL: usize = 1 << 29;
 /// The estimated account never starts lower, or small budgets would depend on the host.
 const LEAST_ALLOWANCE: i64 = 50_000_000;
 
-/// Is told the number of each line that is about to run.
-pub(super) type LineObserver = fn(Stack, u32);
+#[derive(Clone, Copy)]
+pub enum Observer {
+    /// Is told the number of each line that is about to run.
+    Lines(fn(Stack, u32)),
+    /// Is called before every instruction.
+    Instructions(fn(Stack)),
+}
 
 /// Why Lua was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +63,7 @@ pub(super) struct Meter {
     current: Cell<Option<Stack>>,
     /// Varies the interval, so that the hook does not keep landing on one instruction of a loop.
     jitter: Cell<u32>,
-    observer: Cell<Option<LineObserver>>,
+    observer: Cell<Option<Observer>>,
     watchdog: Watchdog,
 }
 
@@ -90,7 +95,7 @@ impl Meter {
         self.stopped_line.get()
     }
 
-    pub(super) fn observe_lines(&self, observer: Option<LineObserver>) {
+    pub(super) fn observe(&self, observer: Option<Observer>) {
         self.observer.set(observer);
     }
 
@@ -133,7 +138,11 @@ impl Meter {
     }
 
     pub(super) fn arm(&self, thread: Stack, interval: u32) {
-        let lines = if self.observer.get().is_some() { ffi::LUA_MASKLINE } else { 0 };
+        let (lines, interval) = match self.observer.get() {
+            None => (0, interval),
+            Some(Observer::Lines(_)) => (ffi::LUA_MASKLINE, interval),
+            Some(Observer::Instructions(_)) => (0, 1),
+        };
         // SAFETY: this only sets fields of a live thread.
         unsafe { ffi::lua_sethook(thread.raw(), Some(hook), ffi::LUA_MASKCOUNT | lines, interval as i32) };
     }
@@ -209,10 +218,13 @@ unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, event: *mut ffi::lu
     let host = stack.host();
     let meter = &host.meter;
     if event.event == ffi::LUA_HOOKLINE {
-        if let Some(observer) = meter.observer.get() {
+        if let Some(Observer::Lines(observer)) = meter.observer.get() {
             observer(stack, event.currentline as u32);
         }
         return;
+    }
+    if let Some(Observer::Instructions(observer)) = meter.observer.get() {
+        observer(stack);
     }
     meter.deduct(interval as u64);
     // The pending instruction is a random sample of those that ran.

@@ -15,7 +15,10 @@ crate::data! {
         pub id: ScriptId,
         /// Everyone else is frozen while it runs.
         pub actor: Option<Actor>,
+        /// The script as it is shown. A *line* below is a row of this text.
         pub source: String,
+        /// If crowded lines were broken into rows, the script's own line for each row. Otherwise empty.
+        pub own_lines: Vec<u32>,
         /// KEYS and ARGV, each as Lua would write it.
         pub keys: Vec<String>,
         pub argv: Vec<String>,
@@ -59,5 +62,15 @@ crate::data! {
         pub error: bool,
         /// A plain explanation of the error.
         pub note: Option<Text>,
+    }
+}
+
+impl Trace {
+    /// The number to show for a row of `source`: `2`, or `2.3` for the third row of a broken line.
+    pub fn line_label(&self, row: u32) -> String {
+        let Some(&line) = self.own_lines.get((row as usize).wrapping_sub(1)) else { return row.to_string() };
+        let before = self.own_lines.partition_point(|&other| other < line);
+        let is_broken = self.own_lines.get(before + 1) == Some(&line);
+        if is_broken { format!("{line}.{}", row as usize - before) } else { line.to_string() }
     }
 }

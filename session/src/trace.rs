@@ -48,10 +48,13 @@ impl OpenTrace {
             .nth(id.nth as usize)
             .ok_or_else(missing)?;
         let literals = |words: &[Bytes]| words.iter().take(ARGUMENTS_SHOWN).map(literal).collect();
+        let layout = recording.layout.as_ref();
         let summary = Trace {
             id,
             actor,
-            source: recording.source.to_text(),
+            source: String::from_utf8_lossy(layout.map_or(&recording.source[..], |layout| &layout.text))
+                .into(),
+            own_lines: layout.map_or_else(Vec::new, |layout| layout.lines.clone()),
             keys: literals(&recording.keys),
             argv: literals(&recording.args),
             length: recording.steps.len() as u32 + 1,

@@ -130,7 +130,7 @@ fn source(trace: &Trace) -> AnyView {
         });
         view! {
             <div class="trace-line" aria-current=move || is_here().then_some("step")>
-                {span("trace-number", &number.to_string())}
+                {span("trace-number", &trace.line_label(number))}
                 {div("", spans)}
                 {error}
             </div>
@@ -147,13 +147,13 @@ fn state(trace: &Trace) -> AnyView {
     let mut variables = vec![pair("KEYS", &table(&trace.keys)), pair("ARGV", &table(&trace.argv))];
     variables.extend(locals.iter().map(|local| pair(&local.name, &local.value)));
     // The newest call comes first, where it is seen without scrolling.
-    let mut call_rows: Vec<AnyView> = calls.iter().rev().map(call).collect();
+    let mut call_rows: Vec<AnyView> = calls.iter().rev().map(|made| call(trace, made)).collect();
     if *calls_omitted > 0 {
         call_rows.push(span("muted", &tf!("and {} earlier", "还有更早的 {} 次", count(*calls_omitted))));
     }
     let title = match end {
         Some(_) => t!("At the end", "结束时").to_owned(),
-        None => tf!("Before line {line}", "执行第 {line} 行之前"),
+        None => tf!("Before line {}", "执行第 {} 行之前", trace.line_label(*line)),
     };
     vec![
         end.as_ref().map_or_else(nothing, result),
@@ -167,12 +167,12 @@ fn state(trace: &Trace) -> AnyView {
     .into_any()
 }
 
-fn call(call: &Call) -> AnyView {
+fn call(trace: &Trace, call: &Call) -> AnyView {
     let mut parts = vec![
         div(
             "",
             vec![
-                span("muted", &tf!("line {} ", "第 {} 行 ", call.line)),
+                span("muted", &tf!("line {} ", "第 {} 行 ", trace.line_label(call.line))),
                 span("trace-command", &call.command),
             ],
         ),

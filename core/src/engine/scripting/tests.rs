@@ -155,6 +155,36 @@ mod recordings {
     }
 
     #[test]
+    fn of_one_line_are_those_of_the_same_script_written_out() {
+        let written_out = "local function take(n)
+              return redis.call('incrby', KEYS[1], n)
+            end
+            for n = 1, 2 do
+              if take(n) > 1 and redis.call('exists', 'none') == 0 then
+                redis.pcall('nope');
+              end;
+            end
+            table.sort({2, 1}, function(a, b)
+              return a < b
+            end)
+            return take(3)";
+        let steps = |script: &str| record(script).steps.iter().map(describe).collect::<Vec<_>>();
+        assert_eq!(steps(&written_out.replace('\n', " ")), steps(written_out));
+    }
+
+    #[test]
+    fn of_one_line_leave_the_hash_and_the_lines_in_errors_alone() {
+        for (script, row) in [
+            ("local _, caught = pcall(function() error('x') end) error(caught)", 4),
+            ("#!lua\nlocal a = 1; local b = a + {}; return b", 3),
+            ("local a = 1 redis.call('nope') return a", 2),
+        ] {
+            let reply = Server::new(BUDGET).eval(script);
+            assert_eq!(record(script).outcome, Outcome::Failed { line: Some(row), reply });
+        }
+    }
+
+    #[test]
     fn are_cut_when_long_but_keep_their_outcome() {
         let recording = record("local t = {} t.t = t for i = 1, 5e4 do t[i] = i end return #t");
         assert!(recording.cut && recording.steps.len() == crate::limits::RECORDED_STEPS);

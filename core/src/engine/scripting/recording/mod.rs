@@ -1,14 +1,18 @@
 //! A recording of a script, line by line, from which it can be stepped in both directions.
 
+mod layout;
 mod shown;
 
 use std::mem;
 
+pub use layout::Layout;
 pub use shown::Shown;
 
-use redstep_lua::{Stack, Stop};
+use redstep_lua::{LineMap, Observer, Stack, Stop};
 
 use super::run::{Failure, Program, Run};
+use super::runtime::Mode;
+use super::shebang;
 use crate::limits::{RECORDED_BYTES, RECORDED_STEPS};
 use crate::{Bytes, Engine, Reply};
 
@@ -20,6 +24,8 @@ const VARIABLE_BYTES: u64 = 64;
 pub struct Recording {
     /// The script, or the whole library. Lines count from 1.
     pub source: Bytes,
+    /// With one, every line number in the recording is one of its rows. Replies keep the script's own.
+    pub layout: Option<Layout>,
     pub keys: Vec<Bytes>,
     pub args: Vec<Bytes>,
     pub before: Engine,
@@ -70,6 +76,21 @@ pub(super) struct Recorder {
     bytes: u64,
     result: Option<Shown>,
     failed_line: Option<u32>,
+    /// Gives each instruction its row in the layout.
+    rows: Option<LineMap>,
+    /// The row of the latest instruction.
+    row: u32,
+}
+
+impl Recorder {
+    /// What the recording calls the place where Lua is, which Lua calls `line`.
+    fn place(&self, line: u32) -> u32 {
+        match &self.recording.layout {
+            None => line,
+            Some(layout) if self.recording.cut => layout.first_row_of(line),
+            Some(_) => self.row,
+        }
+    }
 }
 
 impl Engine {
@@ -85,8 +106,10 @@ impl Engine {
 impl Run<'_, '_> {
     pub(super) fn start_recording(&mut self, program: &Program) {
         let Some(earlier) = self.ctx.engine.scripts.recordings.take() else { return };
+        let (layout, rows) = self.lay_out(program).unzip();
         let recording = Recording {
             source: program.source.clone(),
+            layout,
             keys: program.keys.to_vec(),
             args: program.args.to_vec(),
             before: self.ctx.engine.snapshot(),
@@ -94,16 +117,46 @@ impl Run<'_, '_> {
             cut: false,
             outcome: Outcome::Endless { line: None },
         };
-        self.recorder = Some(Recorder { recording, earlier, bytes: 0, result: None, failed_line: None });
-        self.runtime.vm.observe_lines(Some(|stack, line| Run::of(stack).record_step(stack, 0, line)));
+        self.runtime.vm.observe(Some(match rows {
+            None => Observer::Lines(|stack, line| Run::of(stack).record_step(stack, 0, line)),
+            Some(_) => Observer::Instructions(|stack| Run::of(stack).record_instruction(stack)),
+        }));
+        self.recorder =
+            Some(Recorder { recording, earlier, bytes: 0, result: None, failed_line: None, rows, row: 1 });
+    }
+
+    /// The laid-out script is compiled only to learn each instruction's row. The original is what runs.
+    fn lay_out(&self, program: &Program) -> Option<(Layout, LineMap)> {
+        if program.mode != Mode::Script {
+            return None;
+        }
+        let layout = Layout::of(program.source)?;
+        let twin = self.runtime.compile(shebang::of_script(&layout.text).ok()?.1, program.mode).ok()?;
+        let mut rows = None;
+        let compared = self.runtime.unmetered(&mut |stack| {
+            program.function.push(stack);
+            twin.push(stack);
+            rows = LineMap::new(stack, -2, -1);
+        });
+        compared.ok().and(Some((layout, rows?)))
+    }
+
+    fn record_instruction(&mut self, stack: Stack) {
+        let Some(recorder) = &mut self.recorder else { return };
+        let Some((row, is_new_visit)) = recorder.rows.as_mut().and_then(|rows| rows.follow(stack)) else {
+            return;
+        };
+        recorder.row = row;
+        if is_new_visit {
+            self.record_step(stack, 0, row);
+        }
     }
 
     pub(super) fn finish_recording(&mut self, reply: &Reply, stop: Option<Stop>, stopped_line: Option<u32>) {
-        let Some(Recorder { mut recording, mut earlier, result, failed_line, .. }) = self.recorder.take()
-        else {
-            return;
-        };
-        self.runtime.vm.observe_lines(None);
+        let Some(recorder) = self.recorder.take() else { return };
+        let stopped_line = stopped_line.map(|line| recorder.place(line));
+        let Recorder { mut recording, mut earlier, result, failed_line, .. } = recorder;
+        self.runtime.vm.observe(None);
         recording.outcome = match (stop, result) {
             (Some(Stop::Budget), _) => Outcome::Endless { line: stopped_line },
             (None, Some(value)) => Outcome::Returned { value, reply: reply.clone() },
@@ -126,7 +179,7 @@ impl Run<'_, '_> {
             failure.place.as_ref().filter(|(chunk, _)| **chunk == *self.mode.chunk_name().to_bytes());
         let last_line =
             recorder.recording.steps.last().filter(|_| !recorder.recording.cut).map(|step| step.line);
-        recorder.failed_line = own_place.map(|(_, line)| *line as u32).or(last_line);
+        recorder.failed_line = own_place.map(|(_, line)| recorder.place(*line as u32)).or(last_line);
     }
 
     /// A command has just run: its reply is last in `replies`, and on top as a Lua value.
@@ -135,8 +188,8 @@ impl Run<'_, '_> {
             return;
         };
         // A line gets no new event when a function that it called returns to it.
-        if let Some((level, line)) =
-            (1..4).find_map(|level| Some((level, stack.frame(level)?.line().try_into().ok()?)))
+        if let Some((level, line)) = (1..4)
+            .find_map(|level| Some((level, recorder.place(stack.frame(level)?.line().try_into().ok()?))))
             && recorder
                 .recording
                 .steps
@@ -172,7 +225,7 @@ impl Run<'_, '_> {
         let recording = &mut recorder.recording;
         recording.cut |= recording.steps.len() == RECORDED_STEPS || recorder.bytes > RECORDED_BYTES;
         if recording.cut {
-            return self.runtime.vm.observe_lines(None);
+            return self.runtime.vm.observe(None);
         }
         if frame.source() != self.mode.chunk_name().to_bytes() {
             return;
