@@ -5,6 +5,9 @@ const MB: u64 = 1024 * 1024;
 /// The work of one command whose cost can far exceed its data, in Lua instructions.
 pub(crate) const MAX_COMMAND_WORK: u64 = 300_000_000;
 
+/// Passwords, selectors, rules and patterns of one ACL user.
+pub(crate) const ACL_RULES: usize = 10_000;
+
 /// The limits that an embedder can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -10,7 +10,7 @@ mod runner;
 mod transcript;
 
 #[cfg(not(target_family = "wasm"))]
-pub use differential::compare_with_redis;
+pub use differential::{compare_table_with_redis, compare_with_redis};
 pub use engine::Redstep;
 #[cfg(not(target_family = "wasm"))]
 pub use redis::{RealRedis, RedisProcess};

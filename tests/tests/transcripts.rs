@@ -39,3 +39,10 @@ include!(concat!(env!("OUT_DIR"), "/transcripts.rs"));
 fn generated_commands_get_the_same_answers() {
     redstep_tests::compare_with_redis(30_000, 0, None, |transcript| panic!("\n{transcript}"));
 }
+
+#[cfg(not(target_family = "wasm"))]
+#[test]
+fn commands_have_the_same_categories_and_use_their_keys_alike() {
+    let differences = redstep_tests::compare_table_with_redis();
+    assert!(differences.is_empty(), "\n{}", differences.join("\n"));
+}

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use super::collections::SortedMap;
 use super::context::Origin;
+use super::dispatch::call_work;
 use super::error::Result;
 use super::number::{LongDouble, parse_double, parse_integer, read_double};
 use super::table::Command;
@@ -184,6 +185,9 @@ impl Engine {
             _ => Reply::NilArray,
         });
         self.stats.count_call(blocked.command, &reply);
+        if blocked.command.blocks() {
+            self.log_if_slow(Some(id), blocked.command, &blocked.argv, call_work(&blocked.argv));
+        }
         self.answer_late(id, reply);
         true
     }

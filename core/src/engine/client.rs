@@ -3,10 +3,14 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use redstep_base::collections::SortedMap;
+
+use super::acl::DEFAULT_USER;
 use super::blocking::Blocked;
 use super::error::{CommandError, LimitError};
 use super::pubsub::Subscribed;
 use super::table::Command;
+use super::tracking::Tracking;
 use super::transaction::{Transaction, Watching};
 use super::{Engine, Event, Protocol, Reply};
 use crate::Bytes;
@@ -37,6 +41,11 @@ pub(crate) struct Client {
     pub transaction: Option<Transaction>,
     pub watching: Watching,
     pub subscribed: Subscribed,
+    pub tracking: Option<Tracking>,
+    /// The keys that it has read while tracking, and that have not changed since.
+    pub tracked_keys: SortedMap<Bytes, ()>,
+    pub user: Bytes,
+    pub signed_in: bool,
     /// Closes once its current command is answered.
     pub closing: bool,
     pub name: Bytes,
@@ -80,6 +89,8 @@ impl Engine {
             )));
         }
         let client = Client {
+            user: DEFAULT_USER.into(),
+            signed_in: self.acl.admits_anyone(),
             address: address.into(),
             local_address: local_address.into(),
             connected_at: self.now(),
@@ -117,16 +128,19 @@ impl Engine {
         self.events.push(Event::Closed { client });
     }
 
-    /// Ends a connection's subscriptions, watches and monitoring.
+    /// Ends a connection's subscriptions, watches, tracking and monitoring.
     pub(crate) fn release(&mut self, id: ClientId) {
         self.unwatch(id);
         self.unsubscribe_from_everything(id);
+        self.stop_tracking(id);
         self.monitors.retain(|&monitor| monitor != id);
     }
 
     fn forget(&mut self, id: ClientId) {
         self.stop_waiting(id);
         self.release(id);
+        self.forget_reads(id);
+        self.pause.iter_mut().for_each(|pause| pause.postponed.retain(|&other| other != id));
         self.clients.remove(&id);
     }
 
@@ -146,6 +160,11 @@ impl Engine {
             Replies::Skip => Replies::On,
             lasting => lasting,
         };
+        if let Some(tracking) = &mut client.tracking {
+            // CLIENT CACHING holds for the next command that is no CLIENT, or for a whole transaction.
+            let is_client = client.last_command.is_some_and(|command| command.name.starts_with("client|"));
+            tracking.makes_exception &= is_client || client.transaction.is_some();
+        }
         let closing = client.closing;
         self.events.insert(position, Event::Reply { client: id, reply });
         if closing {

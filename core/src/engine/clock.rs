@@ -57,7 +57,11 @@ impl Engine {
             return Some(busy.refuses_at).filter(|&at| at > self.now());
         }
         let expiry = self.next_expiry().map(|expiry| expiry.at + 1);
-        expiry.into_iter().chain(self.waiters.next_timeout()).min()
+        expiry
+            .into_iter()
+            .chain(self.waiters.next_timeout())
+            .chain(self.pause.as_ref().map(|pause| pause.until))
+            .min()
     }
 
     pub(super) fn fire_deadlines(&mut self) {
@@ -66,5 +70,6 @@ impl Engine {
         }
         self.remove_expired();
         self.time_out_waiters();
+        self.end_pause_if_due();
     }
 }

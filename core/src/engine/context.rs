@@ -7,7 +7,7 @@ use super::error::{CommandError, Result, WRONG_TYPE};
 use super::notify::Class;
 use super::table::Command;
 use super::values::{Typed, Value};
-use super::{ClientId, Engine, Protocol, Reply};
+use super::{Args, ClientId, Engine, Protocol, Reply};
 use crate::Bytes;
 use crate::limits::MAX_COMMAND_WORK;
 
@@ -187,6 +187,21 @@ impl Context<'_> {
     /// Checks a reply's size before it is built; each element weighs 16 bytes and its text.
     pub fn check_reply_size(&self, bytes: u64) -> Result<()> {
         self.engine.check_reply_size(bytes)
+    }
+
+    /// The one argument that a subcommand may have.
+    pub fn at_most_one<'a>(&self, mut args: Args<'a>) -> Result<Option<&'a Bytes>> {
+        if args.len() > 1 { Err(self.bad_subcommand()) } else { Ok(args.optional()) }
+    }
+
+    /// Closes connections. The caller's own is answered first.
+    pub fn kill(&mut self, clients: &[ClientId]) {
+        for &id in clients {
+            match self.engine.client_mut(id) {
+                Some(caller) if id == self.client => caller.closing = true,
+                _ => self.engine.close(id),
+            }
+        }
     }
 
     /// For a subcommand whose arguments make no sense.

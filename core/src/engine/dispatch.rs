@@ -7,6 +7,15 @@ use super::table::{self, Command, Group, Unresolved, flag};
 use super::{Args, ClientId, Context, Engine, Event, Protocol, Reply};
 use crate::Bytes;
 
+/// What a command costs at least, in Lua instructions.
+pub(super) const CALL_WORK: u64 = 150;
+const BYTES_PER_WORK: u64 = 2;
+
+/// The work of taking a command in.
+pub(super) fn call_work(argv: &[Bytes]) -> u64 {
+    CALL_WORK + argv.iter().map(|arg| arg.len() as u64).sum::<u64>() / BYTES_PER_WORK
+}
+
 impl Engine {
     pub(super) fn receive(&mut self, id: ClientId, argv: &[Bytes]) {
         if self.client(id).is_none() {
@@ -31,7 +40,9 @@ impl Engine {
 
     /// Whether the client's latest command is still unanswered.
     fn is_held_up(&self, id: ClientId) -> bool {
-        self.busy.as_ref().is_some_and(|busy| busy.client == id) || self.is_blocked(id)
+        self.busy.as_ref().is_some_and(|busy| busy.client == id)
+            || self.is_blocked(id)
+            || self.place_in_pause(id).is_some()
     }
 
     /// Serves waiters and backlogs until nothing more can happen.
@@ -41,7 +52,9 @@ impl Engine {
             if self.busy.is_none() {
                 self.serve_waiters();
             }
-            let Some(&id) = self.runnable.front().filter(|_| !self.is_frozen()) else { return };
+            let Some(&id) = self.runnable.front().filter(|_| !self.is_frozen()) else {
+                return self.send_broadcasts();
+            };
             let next = if self.is_held_up(id) {
                 None
             } else {
@@ -71,11 +84,12 @@ impl Engine {
         let subscribed = client.protocol == Protocol::Resp2 && !client.subscribed.is_empty();
 
         let admitted = match resolved {
-            Ok(command) => self.admit(id, command, in_transaction, subscribed).map(|()| command),
+            Ok(command) => self.admit(id, command, argv, in_transaction, subscribed).map(|()| command),
             Err(Unresolved::Unknown(error) | Unresolved::LeftOut(error)) => Err(error),
             Err(Unresolved::Arity(command)) => Err(CommandError::arity(command.name)),
         };
         let reply = match admitted {
+            Ok(command) if self.postpone(id, command, argv) => return,
             Ok(command) if in_transaction && !command.is(flag::NOT_QUEUED) => self.queue(id, command, argv),
             Ok(command) => self.call(id, Origin::Client, command, argv),
             Err(error) => {
@@ -92,13 +106,22 @@ impl Engine {
         }
     }
 
-    fn admit(&self, id: ClientId, command: &Command, in_transaction: bool, subscribed: bool) -> Result<()> {
+    fn admit(
+        &mut self,
+        id: ClientId,
+        command: &Command,
+        argv: &[Bytes],
+        in_transaction: bool,
+        subscribed: bool,
+    ) -> Result<()> {
+        self.check_signed_in(id, command)?;
         if in_transaction && command.is(flag::NO_MULTI) {
             return Err("ERR Command not allowed inside a transaction".into());
         }
+        self.authorize(id, Origin::Client, command, argv)?;
         // Queuing takes memory too.
         let takes_memory = command.is(flag::DENYOOM) || (in_transaction && !command.is(flag::NOT_QUEUED));
-        if takes_memory && self.busy.is_none() && self.is_over_maxmemory() {
+        if takes_memory && self.may_evict() && self.is_over_maxmemory() {
             return Err(OUT_OF_MEMORY);
         }
         if subscribed && !command.is(flag::WHILE_SUBSCRIBED) {
@@ -144,7 +167,17 @@ impl Engine {
         command: &'static Command,
         argv: &[Bytes],
     ) -> Reply {
-        self.context(id, origin, command, argv).run()
+        // The user's rules may have changed while the command was queued or blocked.
+        if origin != Origin::Client
+            && let Err(error) = self.authorize(id, origin, command, argv)
+        {
+            self.stats.count_rejection(Some(command), error.text());
+            return error.into();
+        }
+        let outer = self.caller.replace(id);
+        let reply = self.context(id, origin, command, argv).run();
+        self.caller = outer;
+        reply
     }
 
     fn context<'a>(
@@ -187,7 +220,16 @@ impl Context<'_> {
             reply.convert(self.protocol);
         }
 
-        if !self.engine.is_blocked(self.client) {
+        if command.is(flag::READONLY) {
+            self.track_reads();
+        }
+        self.work += call_work(argv) + reply.weight() / BYTES_PER_WORK;
+        let is_blocked = self.engine.is_blocked(self.client);
+        if !is_blocked || command.name == "debug|sleep" {
+            let client = (self.origin != Origin::Script).then_some(self.client);
+            self.engine.log_if_slow(client, command, argv, self.work);
+        }
+        if !is_blocked {
             self.engine.stats.count_call(command, &reply);
             if let Some(client) = self.engine.client_mut(self.client) {
                 client.commands += 1;

@@ -38,11 +38,16 @@ impl Context<'_> {
     /// Notes what the command that is about to run depends on.
     pub(super) fn note_dependencies(&mut self) {
         self.engine.reveals |= Reveals::of(self.command, self.argv);
+        // Users' rules and tracked prefixes match names against patterns.
+        if !self.engine.acl.is_open() || !self.engine.trackers.prefixes.is_empty() {
+            self.engine.reveals |= Reveals::SPELLING;
+        }
         if self.engine.footprint.is_none() {
             return;
         }
-        // Under a memory limit, every write depends on the size of all other keys.
-        if self.settings().maxmemory != 0 {
+        // Under a memory limit, every write depends on the size of all other keys. A tracking client
+        // sees the order of writes to different keys.
+        if self.settings().maxmemory != 0 || !self.engine.trackers.clients.is_empty() {
             self.engine.reveals |= Reveals::SERVER;
         }
         for key in self.command.keys.of(self.argv).unwrap_or_default() {

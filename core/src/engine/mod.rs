@@ -1,6 +1,7 @@
 //! What a Redis server does, as a deterministic state machine: commands and elapsed time go in,
 //! and events come out.
 
+pub(crate) mod acl;
 pub(crate) mod args;
 pub(crate) mod blocking;
 pub(crate) mod busy;
@@ -21,14 +22,17 @@ pub(crate) mod journal;
 mod memory;
 pub(crate) mod monitor;
 pub(crate) mod notify;
+mod pause;
 pub(crate) mod pubsub;
 pub(crate) mod reply;
 mod resp;
 pub(crate) mod reveals;
 pub(crate) mod script_call;
 pub(crate) mod scripting;
+mod slowlog;
 mod stats;
 pub mod table;
+mod tracking;
 pub(crate) mod transaction;
 pub(crate) mod values;
 
@@ -65,6 +69,12 @@ pub struct Engine {
     pub(crate) subscriptions: pubsub::Subscriptions,
     pub(crate) watches: transaction::Watches,
     pub(crate) monitors: Vec<ClientId>,
+    trackers: tracking::Trackers,
+    acl: acl::Acl,
+    pause: Option<pause::Pause>,
+    slow_log: slowlog::SlowLog,
+    /// The client whose command is running.
+    caller: Option<ClientId>,
     pub(crate) scripts: scripting::Scripts,
     pub(crate) busy: Option<Box<busy::Busy>>,
     /// Clients with commands in their backlog that nothing of their own holds up, in turn.
@@ -111,6 +121,11 @@ impl Engine {
             subscriptions: pubsub::Subscriptions::default(),
             watches: transaction::Watches::default(),
             monitors: Vec::new(),
+            trackers: tracking::Trackers::default(),
+            acl: acl::Acl::default(),
+            pause: None,
+            slow_log: slowlog::SlowLog::default(),
+            caller: None,
             scripts: scripting::Scripts::default(),
             busy: None,
             runnable: VecDeque::new(),
@@ -143,6 +158,7 @@ impl Engine {
 
     /// Tells everyone who cares that a key was written or removed.
     pub(crate) fn key_changed(&mut self, db: usize, key: &Bytes) {
+        self.invalidate(key);
         self.note_key(key, true);
         self.break_watches(db, key);
         self.waiters.mark_ready(db, key);

@@ -5,6 +5,7 @@ use redstep_base::quoted;
 use super::client::{Client, Replies};
 use super::context::Origin;
 use super::journal::Observation;
+use super::table::Command;
 use super::{ClientId, Context, Reply};
 use crate::Bytes;
 
@@ -45,7 +46,7 @@ impl Context<'_> {
             db: self.db,
             client: self.client,
             address: client.map(|client| client.address.clone()),
-            argv: self.argv_without_secrets(),
+            argv: without_secrets(self.command, self.argv),
         };
         if !self.engine.monitors.is_empty() {
             let line = Bytes::from(monitored.line());
@@ -63,13 +64,19 @@ impl Context<'_> {
         }
         self.engine.observe(|| Observation::Ran(monitored));
     }
+}
 
-    fn argv_without_secrets(&self) -> Vec<Bytes> {
-        let mut argv = self.argv.to_vec();
-        if matches!(self.command.name, "auth" | "hello") {
-            let secrets = argv.iter_mut().skip_while(|word| !word.is("auth")).skip(1).take(2);
-            secrets.for_each(|secret| *secret = "(redacted)".into());
-        }
-        argv
-    }
+/// The words of a command as logs may show them.
+pub(super) fn without_secrets(command: &Command, argv: &[Bytes]) -> Vec<Bytes> {
+    let sign_in = argv.iter().position(|word| word.is("auth"));
+    let is_secret = |at: usize| match command.name {
+        "auth" | "hello" => sign_in.is_some_and(|start| (start + 1..=start + 2).contains(&at)),
+        "acl|setuser" | "acl|getuser" | "acl|deluser" => at >= 2,
+        "config|set" => at % 2 == 1 && argv[at - 1].is("requirepass"),
+        _ => false,
+    };
+    argv.iter()
+        .enumerate()
+        .map(|(at, word)| if is_secret(at) { "(redacted)".into() } else { word.clone() })
+        .collect()
 }

@@ -37,6 +37,22 @@ impl Subscribed {
     }
 }
 
+/// Adds a client to the listeners of a name.
+pub(super) fn join(groups: &mut SortedMap<Bytes, Listeners>, name: &Bytes, id: ClientId) {
+    let mut members = groups.remove(name).unwrap_or_default();
+    members.insert(id, ());
+    groups.insert(name.clone(), members);
+}
+
+/// A name goes with its last listener.
+pub(super) fn leave(groups: &mut SortedMap<Bytes, Listeners>, name: &Bytes, id: ClientId) {
+    let Some(members) = groups.get_mut(name) else { return };
+    members.remove(&id);
+    if members.is_empty() {
+        groups.remove(name);
+    }
+}
+
 impl Engine {
     pub(crate) fn listeners(&self, topic: Topic) -> &SortedMap<Bytes, Listeners> {
         &self.subscriptions[topic as usize]
@@ -46,22 +62,14 @@ impl Engine {
         self.note_channel(name);
         let Some(client) = self.client_mut(id) else { return };
         client.subscribed.0[topic as usize].insert(name.clone(), ());
-        let names = &mut self.subscriptions[topic as usize];
-        let mut listeners = names.remove(name).unwrap_or_default();
-        listeners.insert(id, ());
-        names.insert(name.clone(), listeners);
+        join(&mut self.subscriptions[topic as usize], name, id);
     }
 
     pub(crate) fn unsubscribe(&mut self, id: ClientId, topic: Topic, name: &Bytes) {
         self.note_channel(name);
         let Some(client) = self.client_mut(id) else { return };
         client.subscribed.0[topic as usize].remove(name);
-        let names = &mut self.subscriptions[topic as usize];
-        let Some(listeners) = names.get_mut(name) else { return };
-        listeners.remove(&id);
-        if listeners.is_empty() {
-            names.remove(name);
-        }
+        leave(&mut self.subscriptions[topic as usize], name, id);
     }
 
     pub(super) fn unsubscribe_from_everything(&mut self, id: ClientId) {

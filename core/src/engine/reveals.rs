@@ -87,6 +87,10 @@ pub(crate) fn config(argv: &[Bytes]) -> Sees {
     if has(argv, &["maxmemory", "maxmemory-policy"]) { Sees::History } else { Sees::Server }
 }
 
+pub(crate) fn tracking(argv: &[Bytes]) -> Sees {
+    if has(argv, &["redirect"]) { Sees::Identity } else { Sees::Server }
+}
+
 /// Stream commands read the clock for a new ID or an idle time.
 pub(crate) fn stream(argv: &[Bytes]) -> Sees {
     match &argv[0] {

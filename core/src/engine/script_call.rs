@@ -1,14 +1,11 @@
 //! `redis.call` enters the ordinary dispatcher here.
 
 use super::context::Origin;
+use super::dispatch::{CALL_WORK, call_work};
 use super::error::{CommandError, NOT_FROM_SCRIPT, OUT_OF_MEMORY, Result};
 use super::table::{self, Command, Unresolved, flag};
 use super::{Context, Protocol, Reply};
 use crate::Bytes;
-
-/// The budget that a command costs at least, in Lua instructions.
-const CALL_WORK: u64 = 150;
-const BYTES_PER_WORK: u64 = 2;
 
 /// What a running script is to the commands it calls: a client of its own.
 pub(crate) struct ScriptCaller {
@@ -31,9 +28,7 @@ impl ScriptCaller {
     }
 
     fn admit(&self, command: &Command) -> Result<()> {
-        if command.is(flag::NOSCRIPT) {
-            Err(NOT_FROM_SCRIPT)
-        } else if self.read_only && command.is(flag::WRITE | flag::MAY_REPLICATE) {
+        if self.read_only && command.is(flag::WRITE | flag::MAY_REPLICATE) {
             Err("ERR Write commands are not allowed from read-only scripts.".into())
         } else if self.out_of_memory && !self.wrote && command.is(flag::DENYOOM) {
             Err(OUT_OF_MEMORY)
@@ -46,22 +41,34 @@ impl ScriptCaller {
 impl Context<'_> {
     /// Runs one command for a script. The reply is in the script's protocol.
     pub fn call_from_script(&mut self, caller: &mut ScriptCaller, argv: &[Bytes]) -> Reply {
-        caller.work += CALL_WORK + argv.iter().map(|arg| arg.len() as u64).sum::<u64>() / BYTES_PER_WORK;
         let command = match table::resolve(argv) {
             Ok(command) => command,
             Err(Unresolved::Unknown(_)) => {
-                return self.refuse(None, "ERR Unknown Redis command called from script".into());
+                return self.refuse(
+                    caller,
+                    argv,
+                    None,
+                    "ERR Unknown Redis command called from script".into(),
+                );
             }
-            Err(Unresolved::LeftOut(error)) => return self.refuse(None, error),
+            Err(Unresolved::LeftOut(error)) => return self.refuse(caller, argv, None, error),
             Err(Unresolved::Arity(command)) => {
                 return self.refuse(
+                    caller,
+                    argv,
                     Some(command),
                     "ERR Wrong number of args calling Redis command from script".into(),
                 );
             }
         };
-        if let Err(error) = caller.admit(command) {
-            return self.refuse(Some(command), error);
+        caller.work += self.engine.permission_work(self.client, argv);
+        let authorized = if command.is(flag::NOSCRIPT) {
+            Err(NOT_FROM_SCRIPT)
+        } else {
+            self.engine.authorize(self.client, Origin::Script, command, argv)
+        };
+        if let Err(error) = authorized.and_then(|()| caller.admit(command)) {
+            return self.refuse(caller, argv, Some(command), error);
         }
         caller.wrote |= command.is(flag::WRITE);
         let ScriptCaller { db, protocol, .. } = *caller;
@@ -72,11 +79,18 @@ impl Context<'_> {
         let reply = inner.run();
         let pushes = (inner.engine.events.len() - events_before) as u64;
         caller.db = inner.db;
-        caller.work += inner.work + pushes * CALL_WORK + reply.weight() / BYTES_PER_WORK;
+        caller.work += inner.work + pushes * CALL_WORK;
         reply
     }
 
-    fn refuse(&mut self, command: Option<&'static Command>, error: CommandError) -> Reply {
+    fn refuse(
+        &mut self,
+        caller: &mut ScriptCaller,
+        argv: &[Bytes],
+        command: Option<&'static Command>,
+        error: CommandError,
+    ) -> Reply {
+        caller.work += call_work(argv);
         self.engine.stats.count_rejection(command, error.text());
         error.into()
     }

@@ -22,6 +22,8 @@ pub(crate) struct Stats {
     pub expired_fields: u64,
     pub evicted_scripts: u64,
     pub errors: u64,
+    /// What ACL rules have refused, by `acl::Reason`.
+    pub denials: [u64; 4],
     /// The running script is about to pass on the error of a command, which counts only once.
     pub next_error_is_counted: bool,
     pub errors_by_code: SortedMap<Bytes, u64>,

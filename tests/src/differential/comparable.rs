@@ -33,7 +33,11 @@ pub fn leeway(engine: &Runner<Redstep>, action: &Action) -> Option<Leeway> {
     let pong = step.ask(&["PING".into()])?;
     // Its reply is inside EXEC's or silenced by CLIENT REPLY, so nothing can be allowed for.
     let is_hidden = pong == Reply::Status("QUEUED".into()) || pong == Reply::Frames(Vec::new());
-    let leeway = if step.keeps_order() { Leeway::None } else { Leeway::of(action) };
+    let leeway = match Leeway::of(action) {
+        _ if step.keeps_order() => Leeway::None,
+        _ if step.flushes_own_cache() => Leeway::Order,
+        leeway => leeway,
+    };
     let differs = step.strands_waiters()
         || step.disturbs_monitor()
         || step.has_open_order(is_hidden)
@@ -45,10 +49,14 @@ pub fn leeway(engine: &Runner<Redstep>, action: &Action) -> Option<Leeway> {
 }
 
 /// Whether one key would lose fields and then more. Redis, whose clock jumps, sends one event for all that.
+/// It also broadcasts one invalidation for all the keys that expire.
 fn merges_expiries(engine: &Redstep, milliseconds: u64) -> bool {
-    let mut thinned = BTreeSet::new();
+    let (mut thinned, mut invalidated) = (BTreeSet::new(), false);
     engine.preview_advance(milliseconds).iter().any(|frame| {
         let (Reply::Array(parts) | Reply::Push(parts)) = frame else { return false };
+        if parts[0] == Reply::Bulk("invalidate".into()) {
+            return std::mem::replace(&mut invalidated, true);
+        }
         let [.., Reply::Bulk(channel), Reply::Bulk(event)] = &parts[..] else { return false };
         match &event[..] {
             b"hexpired" => !thinned.insert(channel.clone()),
@@ -88,6 +96,12 @@ impl Step<'_> {
 
     fn keeps_order(&self) -> bool {
         matches!(&*self.name, "smembers" | "hgetall" | "hkeys" | "hvals") && self.is_on_small_value()
+    }
+
+    /// Redis sends this invalidation before the reply if it frees the data in another thread.
+    fn flushes_own_cache(&self) -> bool {
+        self.name.starts_with("flush")
+            && matches!(self.ask(&["CLIENT".into(), "GETREDIR".into()]), Some(Reply::Integer(0..)))
     }
 
     /// Redis does not wake a key's waiters when a stored result replaces a value of another type.

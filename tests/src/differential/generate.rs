@@ -16,7 +16,8 @@ pub const THROUGH_SCRIPT: [&str; 2] = ["return redis.pcall(unpack(ARGV))", "retu
 
 /// The other commands of their groups report on the host, or change it.
 const SERVER_COMMANDS: &str = "dbsize flushall flushdb swapdb time echo hello ping quit reset select monitor \
-                               client|getname client|setname client|reply";
+                               client|getname client|setname client|reply client|tracking client|caching \
+                               client|trackinginfo client|getredir acl|setuser acl|getuser acl|deluser acl|list";
 /// These answer with facts about Redis's own memory or files.
 const NOT_COMPARABLE: &str = "object|refcount object|idletime object|freq function|dump function|restore \
                               function|stats script|debug wait waitaof dump restore";
@@ -42,6 +43,12 @@ const SETUP: &[&str] = &[
 const SMALL_ENCODINGS: &str = "CONFIG SET list-max-listpack-size 6 set-max-intset-entries 4 set-max-listpack-entries 5 \
                                hash-max-listpack-entries 4 zset-max-listpack-entries 4 stream-node-max-entries 2 \
                                hll-sparse-max-bytes 60";
+/// ACL DRYRUN tries commands against one of these.
+const USERS: &[&str] = &[
+    "ACL SETUSER u1 +@all %R~*1 %W~*2 &c1 &n?ws",
+    "ACL SETUSER u1 +@all %W~*1 %R~*2 &c*",
+    "ACL SETUSER u1 +@read +@pubsub ~*1 \"(+@write -@slow ~*2 &news)\"",
+];
 const VIEWS: &[&str] = &[
     "PTTL {}",
     "OBJECT ENCODING {}",
@@ -65,7 +72,10 @@ pub fn sequence(seed: u64, focus: Option<&str>) -> Vec<Action> {
 
     let mut actions = Vec::from_iter((rng.u8(..3) == 0).then(|| send("A", SMALL_ENCODINGS)));
     actions.extend(SETUP.iter().filter(|_| rng.u8(..4) > 0).map(|line| send("A", line)));
-    let observers: [&[(&str, &str)]; 3] = [
+    actions.push(send("A", USERS[rng.usize(..USERS.len())]));
+    let observers: [&[(&str, &str)]; 5] = [
+        &[("T", "HELLO 3"), ("T", "CLIENT TRACKING ON BCAST")],
+        &[("B", "HELLO 3"), ("B", "CLIENT TRACKING ON")],
         &[("A", "HELLO 3")],
         &[("M", "MONITOR")],
         &[("N", "CONFIG SET notify-keyspace-events KAn"), ("N", "PSUBSCRIBE __key*__:*")],
@@ -75,6 +85,11 @@ pub fn sequence(seed: u64, focus: Option<&str>) -> Vec<Action> {
     );
     for _ in 0..ACTIONS {
         let client = pick(&mut rng, CLIENTS);
+        if rng.u16(..400) == 0 {
+            // No key fits, so both servers evict every key that has an expiry.
+            let settings = ["maxmemory-policy volatile-random maxmemory 1", "maxmemory 0"];
+            actions.extend(settings.map(|settings| send("Z", &format!("CONFIG SET {settings}"))));
+        }
         actions.push(match rng.u8(..100) {
             // No sum of these lands exactly on a timeout, which the engine ends a millisecond sooner.
             0..2 => Action::Advance { milliseconds: pick(&mut rng, &[101, 1009]) },
@@ -95,17 +110,40 @@ pub fn sequence(seed: u64, focus: Option<&str>) -> Vec<Action> {
     actions
 }
 
-fn comparable_commands() -> Vec<&'static Command> {
-    let is_in = |list: &str, command: &Command| list.split(' ').any(|name| name == command.name);
-    let leaves = table::all().flat_map(|command| match command.subcommands {
+/// Asks for the ACL categories of every command, and for how a call of it uses its keys.
+pub fn table_questions() -> Vec<Action> {
+    const CATEGORIES: &str = "return redis.call('command', 'info', ARGV[1])[1][7]";
+    let (mut rng, mut actions) = (Rng::with_seed(0), Vec::new());
+    // Redis has no subcommands of DEBUG in its table.
+    for command in leaves().filter(|command| !command.name.starts_with("debug|")) {
+        actions.push(send("A", &format!("EVAL \"{CATEGORIES}\" 0 {}", command.name)));
+        for _ in 0..if command.syntax.contains('[') { 4 } else { 1 } {
+            let mut writer =
+                Writer { list_length: rng.usize(1..=3), rng: &mut rng, command, arguments: Vec::new() };
+            writer.write(&syntax::parse(command.syntax));
+            let words =
+                ["COMMAND", "GETKEYSANDFLAGS"].into_iter().chain(command.name.split('|')).map(Bytes::from);
+            let command = words.chain(writer.arguments.into_iter().map(Bytes::from)).collect();
+            actions.push(Action::Send { client: "A".into(), command });
+        }
+    }
+    actions
+}
+
+fn leaves() -> impl Iterator<Item = &'static Command> {
+    table::all().flat_map(|command| match command.subcommands {
         [] => std::slice::from_ref(command),
         subcommands => subcommands,
-    });
+    })
+}
+
+fn comparable_commands() -> Vec<&'static Command> {
+    let is_in = |list: &str, command: &Command| list.split(' ').any(|name| name == command.name);
     let is_comparable = |command: &&Command| match command.group {
         Group::Server | Group::Connection => is_in(SERVER_COMMANDS, command),
         _ => !is_in(NOT_COMPARABLE, command) && !command.name.ends_with("|help"),
     };
-    leaves.filter(is_comparable).collect()
+    leaves().filter(is_comparable).collect()
 }
 
 fn send(client: &str, line: &str) -> Action {
@@ -127,8 +165,9 @@ fn words(rng: &mut Rng, command: &Command) -> Vec<Bytes> {
     let Writer { rng, arguments, .. } = writer;
     let script = ["EVAL", pick(rng, &THROUGH_SCRIPT), "0"];
     let script = if rng.u8(..12) == 0 && command.group != Group::Scripting { &script[..] } else { &[] };
+    let wrapper = if rng.u8(..16) == 0 { &["ACL", "DRYRUN", "u1"] } else { script };
     let name = if rng.bool() { command.title() } else { command.title().to_lowercase() };
-    script
+    wrapper
         .iter()
         .copied()
         .chain(name.split(' '))

@@ -17,7 +17,7 @@ pub enum Leeway {
 }
 
 const BY_HASH_TABLE: &str = "keys smembers sinter sunion sdiff hgetall hkeys hvals pubsub unsubscribe punsubscribe \
-                             sunsubscribe function @advance";
+                             sunsubscribe function config @advance";
 const BY_CHANCE: &str = "srandmember hrandfield zrandmember randomkey";
 const BY_SERVER: &str = "hello scan sscan hscan zscan";
 

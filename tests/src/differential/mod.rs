@@ -36,6 +36,17 @@ pub fn compare_with_redis(
     compared
 }
 
+/// Compares what the command table says of ACL categories and keys, and gives the differences.
+pub fn compare_table_with_redis() -> Vec<String> {
+    let (mut engine, mut redis) = (Redstep::start(Limits::default()), RealRedis::start());
+    let (mut engine, mut redis) = (Runner::new(&mut engine), Runner::new(&mut redis));
+    let difference = |action: Action| {
+        let (ours, theirs) = (engine.play(&action, None), redis.play(&action, None));
+        (ours != theirs).then(|| format!("{action}\n  Redis   {theirs:?}\n  Redstep {ours:?}"))
+    };
+    generate::table_questions().into_iter().filter_map(difference).collect()
+}
+
 /// A sequence played on both servers, up to its first difference.
 #[derive(Default)]
 struct Run {

@@ -56,6 +56,14 @@ pub const ODD: &[&str] = &[
     "中",
 ];
 
+#[rustfmt::skip]
+const RULES: &[&str] = &[
+    "on", "off", "nopass", "resetpass", ">a", ">b", "<a", "reset", "+@all", "-@all", "+@read", "-@write", "+@fast",
+    "-@slow", "-@dangerous", "+@keyspace", "-@list", "+get", "-GET", "+select|1", "-select", "+xinfo", "-xinfo|stream",
+    "+xgroup|create", "allkeys", "resetkeys", "~v*", "%R~?1", "%W~?1", "%W~[hz]*", "allchannels", "resetchannels",
+    "&c*", "&news", "(+@write ~*2)", "(+@all", "%R~*)", "clearselectors",
+];
+
 const LONG: &str = "longer-than-the-sixty-four-bytes-that-an-element-of-a-listpack-may-have";
 const TEXTS: &[&str] = &["a", "b", "c", "d", "ab", "1", "2", "10", "-5", "1.5", ""];
 const INDEXES: &[&str] = &["0", "0", "1", "2", "3", "10", "-1", "-1", "-2", "-10"];
@@ -140,6 +148,11 @@ pub fn value(rng: &mut Rng, command: &Command, name: &str) -> String {
         "group" => &["g1", "g1", "g2"],
         "consumer" => &["alice", "bob"],
         "threshold" => &["0", "1", "2", "3", "2-1"],
+        "username" if command.name.starts_with("acl|") => &["u1", "u1", "u2"],
+        "rule" => RULES,
+        "prefix" => &["v", "l1", "h", "z", ""],
+        // No connection has this number on either server.
+        "client-id" => &["0"],
         "protover" => &["2", "3"],
         "script" => SCRIPTS,
         "sha" => &[SHA, SHA, "ffffffffffffffffffffffffffffffffffffffff"],

@@ -1,9 +1,11 @@
 //! CLIENT and its subcommands.
 
 use super::prelude::*;
+use super::tracking;
 use crate::engine::client::{Client, Replies};
 use crate::engine::number::parse_integer;
 use crate::engine::pubsub::Topic;
+use crate::engine::tracking::Mode;
 use crate::{ClientId, Engine};
 
 const GROUP: Group = Group::Connection;
@@ -36,7 +38,20 @@ pub(super) static COMMANDS: &[Command] = &[GROUP.container("client", &[
     GROUP.command("client|no-evict", 3, OTHERS, Sees::Keys, |ctx, args| switch(&mut ctx.connection()?.no_evict, args)).syntax("ON|OFF")
         .about("Set a flag that CLIENT LIST shows as e.", "设置标志，CLIENT LIST 中显示为 e。"),
     GROUP.command("client|no-touch", 3, OWN, Sees::Keys, |ctx, args| switch(&mut ctx.connection()?.no_touch, args)).syntax("ON|OFF")
-        .about("Set a flag that CLIENT LIST shows as T.", "设置标志，CLIENT LIST 中显示为 T。"),
+        .about("Keep this connection's commands from counting as uses of keys.", "让当前连接的命令不计入键的访问记录。"),
+    GROUP.command("client|pause", -3, OTHERS, Sees::Server, pause).syntax("timeout [WRITE|ALL]")
+        .about("Make all commands, or only writes, wait for some milliseconds.", "让所有命令或仅写命令等待若干毫秒。"),
+    GROUP.command("client|unpause", 2, OTHERS, Sees::Server, unpause)
+        .about("End a pause of writes early.", "提前结束对写命令的暂停。"),
+    GROUP.command("client|tracking", -3, OWN, Sees::Depends(reveals::tracking), tracking::tracking)
+        .syntax("ON|OFF [REDIRECT client-id] [PREFIX prefix [PREFIX prefix ...]] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]")
+        .about("Be told when keys that this connection may have cached change.", "开启客户端缓存：读过的键发生变化时收到通知。"),
+    GROUP.command("client|caching", 3, OWN, Sees::Keys, tracking::caching).syntax("YES|NO")
+        .about("Say whether the keys of the next command are tracked.", "指定是否跟踪下一条命令读取的键。"),
+    GROUP.command("client|getredir", 2, OWN, Sees::Identity, tracking::redirect)
+        .about("Give the connection that gets this one's invalidations.", "返回替当前连接接收失效通知的连接编号。"),
+    GROUP.command("client|trackinginfo", 2, OWN, Sees::Identity, tracking::info)
+        .about("Describe this connection's tracking.", "查看当前连接的键跟踪设置。"),
     GROUP.help("client|help"),
 ]).about("Inspect and manage connections.", "查看和管理连接。")];
 
@@ -102,6 +117,22 @@ fn unblock(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(ctx.engine.unblock(ClientId(id.integer()? as u64), error).into())
 }
 
+fn pause(ctx: &mut Context, mut args: Args) -> Result<Reply> {
+    let timeout = args.next()?;
+    let only_writes = ctx.at_most_one(args)?.is_some()
+        && args
+            .choose(&[("write", true), ("all", false)])
+            .ok_or("ERR CLIENT PAUSE mode must be WRITE or ALL")?;
+    let until = ctx.deadline_in_millis(timeout)?;
+    ctx.engine.pause(until.unwrap_or(0), only_writes);
+    Ok(Reply::ok())
+}
+
+fn unpause(ctx: &mut Context, _: Args) -> Result<Reply> {
+    ctx.engine.unpause();
+    Ok(Reply::ok())
+}
+
 type Filter<'a> = Box<dyn Fn(ClientId, &Client) -> bool + 'a>;
 
 fn of_type(name: &Bytes) -> Result<Filter<'static>> {
@@ -159,9 +190,11 @@ fn kill(ctx: &mut Context, mut args: Args) -> Result<Reply> {
             filters.push(Box::new(move |_, client| (now - client.connected_at) / 1000 >= age));
         } else if args.eat_with("user", 1) {
             let user = args.next()?;
-            if **user != *b"default" {
-                return Err(CommandError::quoting("ERR No such user '{}'", &[user]));
-            }
+            ctx.engine
+                .acl
+                .user(user)
+                .ok_or_else(|| CommandError::quoting("ERR No such user '{}'", &[user]))?;
+            filters.push(Box::new(move |_, client| client.user == *user));
         } else if args.eat_with("skipme", 1) {
             spare_caller = args.choose(&[("yes", true), ("no", false)]).ok_or(SYNTAX)?;
         } else {
@@ -170,9 +203,7 @@ fn kill(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     }
     let mut doomed = matching(ctx.engine, &filters);
     doomed.retain(|&id| !spare_caller || id != ctx.client);
-    for &id in &doomed {
-        if id == ctx.client { ctx.connection()?.closing = true } else { ctx.engine.close(id) }
-    }
+    ctx.kill(&doomed);
     match (by_address_alone, doomed.len()) {
         (true, 0) => Err("ERR No such client".into()),
         (true, _) => Ok(Reply::ok()),
@@ -181,7 +212,14 @@ fn kill(ctx: &mut Context, mut args: Args) -> Result<Reply> {
 }
 
 fn listing(engine: &Engine, ids: &[ClientId]) -> Reply {
-    Reply::text(ids.iter().filter_map(|&id| Some(describe(engine, id, engine.client(id)?))).collect())
+    Reply::text(ids.iter().filter_map(|&id| Some(engine.describe_client(id)? + "\n")).collect())
+}
+
+impl Engine {
+    /// A line of CLIENT LIST.
+    pub(crate) fn describe_client(&self, id: ClientId) -> Option<String> {
+        Some(describe(self, id, self.client(id)?))
+    }
 }
 
 fn describe(engine: &Engine, id: ClientId, client: &Client) -> String {
@@ -189,7 +227,10 @@ fn describe(engine: &Engine, id: ClientId, client: &Client) -> String {
         ('O', engine.monitors.contains(&id)),
         ('P', !client.subscribed.is_empty()),
         ('x', client.transaction.is_some()),
-        ('b', client.blocked.is_some()),
+        ('b', client.blocked.is_some() || engine.place_in_pause(id).is_some()),
+        ('t', client.tracking.is_some()),
+        ('R', client.tracking.as_ref().is_some_and(|tracking| tracking.redirect_is_broken)),
+        ('B', client.tracking.as_ref().is_some_and(|tracking| tracking.mode == Mode::Broadcast)),
         ('d', client.watching.broken),
         ('e', client.no_evict),
         ('T', client.no_touch),
@@ -200,8 +241,8 @@ fn describe(engine: &Engine, id: ClientId, client: &Client) -> String {
     format!(
         "id={number} addr={} laddr={} fd={number} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} \
          multi={} watch={} qbuf=0 qbuf-free=0 argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 oll=0 omem=0 omem-shared=0 \
-         omem-unshared=0 tot-mem=0 events=r cmd={} user=default redir=-1 resp={} lib-name={} lib-ver={} io-thread=0 \
-         tot-net-in=0 tot-net-out=0 tot-cmds={} read-events=0 avg-pipeline-len-sum=0 avg-pipeline-len-cnt=0\n",
+         omem-unshared=0 tot-mem=0 events=r cmd={} user={} redir={} resp={} lib-name={} lib-ver={} io-thread=0 \
+         tot-net-in=0 tot-net-out=0 tot-cmds={} read-events=0 avg-pipeline-len-sum=0 avg-pipeline-len-cnt=0",
         client.address.to_text(),
         client.local_address.to_text(),
         client.name.to_text(),
@@ -215,6 +256,8 @@ fn describe(engine: &Engine, id: ClientId, client: &Client) -> String {
         client.transaction.as_ref().map_or(-1, |transaction| transaction.queued.len() as i64),
         client.watching.keys.len(),
         client.last_command.map_or("NULL", |command| command.name),
+        client.user.to_text(),
+        tracking::redirect_number(client.tracking.as_ref()),
         client.protocol as u8,
         client.library_name.to_text(),
         client.library_version.to_text(),

@@ -56,7 +56,12 @@ fn set(ctx: &mut Context, args: Args) -> Result<Reply> {
     for (name, parameter, value) in changes {
         config.set(parameter, value).map_err(|reason| failure(name.as_bytes(), &reason))?;
     }
-    ctx.engine.config = config;
+    let old = std::mem::replace(&mut ctx.engine.config, config);
+    if let Some([_, password]) = pairs.iter().find(|[name, _]| name.is("requirepass"))
+        && old.named("requirepass") != ctx.engine.config.named("requirepass")
+    {
+        ctx.engine.acl.require_password(password);
+    }
     if ctx.may_block() && pairs.iter().any(|[name, _]| name.is("maxmemory")) {
         ctx.engine.make_room();
     }

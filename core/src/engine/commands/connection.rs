@@ -2,6 +2,7 @@
 
 use super::client::check_name;
 use super::prelude::*;
+use crate::engine::acl::DEFAULT_USER;
 use crate::engine::client::Replies;
 use crate::engine::context::Origin;
 use crate::engine::database::DATABASES;
@@ -22,9 +23,9 @@ pub(super) static COMMANDS: &[Command] = &[
         .about("Switch to another of the 16 databases.", "切换到 16 个数据库中的另一个。"),
     GROUP.command("hello", -1, HANDSHAKE, Sees::Identity, hello).syntax("[protover [AUTH username password] [SETNAME clientname]]")
         .about("Choose RESP2 or RESP3, and describe the server.", "选择 RESP2 或 RESP3 协议，并返回服务器信息。"),
-    GROUP.command("auth", -2, HANDSHAKE, Sees::Keys, auth).syntax("[username] password")
-        .about("Sign in. The only user is default, who needs no password.", "登录。唯一的用户是 default，无需密码。"),
-    GROUP.command("reset", 1, ESCAPE, Sees::Keys, reset)
+    GROUP.command("auth", -2, HANDSHAKE, Sees::Server, auth).syntax("[username] password")
+        .about("Sign in as a user, or as default.", "以某个用户的身份登录，不写用户名则是 default。"),
+    GROUP.command("reset", 1, ESCAPE, Sees::Server, reset)
         .about("Make this connection as good as new.", "把当前连接恢复到初始状态。"),
     GROUP.command("quit", -1, ESCAPE, Sees::Keys, quit)
         .about("Close this connection.", "关闭当前连接。"),
@@ -60,17 +61,25 @@ fn hello(ctx: &mut Context, mut args: Args) -> Result<Reply> {
         Some(Some(_)) => return Err("NOPROTO unsupported protocol version".into()),
         Some(None) => return Err("ERR Protocol version is not an integer or out of range".into()),
     };
-    let (mut user, mut name) = (None, None);
+    let (mut credentials, mut name) = (None, None);
     while !args.is_empty() {
         if args.eat_with("auth", 2) {
-            user = args.take(2)?.first();
+            credentials = Some((args.next()?, args.next()?));
         } else if args.eat_with("setname", 1) {
             name = Some(check_name(args.next()?)?);
         } else {
             return Err(CommandError::quoting("ERR Syntax error in HELLO option '{}'", &[args.next()?]));
         }
     }
-    user.map(check_user).transpose()?;
+    if let Some((user, password)) = credentials {
+        ctx.sign_in(user, password)?;
+    }
+    if !ctx.connection()?.signed_in {
+        return Err("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO \
+                    <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP \
+                    protocol version at the same time"
+            .into());
+    }
     if let Some(name) = name {
         ctx.connection()?.name = name;
     }
@@ -87,29 +96,28 @@ fn hello(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     ]))
 }
 
-fn check_user(user: &Bytes) -> Result<Reply> {
-    match &**user {
-        b"default" => Ok(Reply::ok()),
-        _ => Err("WRONGPASS invalid username-password pair or user is disabled.".into()),
-    }
-}
-
-fn auth(_: &mut Context, args: Args) -> Result<Reply> {
+fn auth(ctx: &mut Context, args: Args) -> Result<Reply> {
     match args.rest() {
-        [_] => Err(
-            "ERR AUTH <password> called without any password configured for the default user. Are you sure \
-                    your configuration is correct?"
-                .into(),
-        ),
-        [user, _] => check_user(user),
-        _ => Err(SYNTAX),
+        [_] if ctx.engine.acl.default_user().no_password => {
+            return Err(
+                "ERR AUTH <password> called without any password configured for the default user. Are you \
+                        sure your configuration is correct?"
+                    .into(),
+            );
+        }
+        [password] => ctx.sign_in(&DEFAULT_USER.into(), password)?,
+        [user, password] => ctx.sign_in(user, password)?,
+        _ => return Err(SYNTAX),
     }
+    Ok(Reply::ok())
 }
 
 fn reset(ctx: &mut Context, _: Args) -> Result<Reply> {
     ctx.engine.release(ctx.client);
     (ctx.db, ctx.protocol) = (0, Protocol::Resp2);
+    let signed_in = ctx.engine.acl.admits_anyone();
     let client = ctx.connection()?;
+    (client.user, client.signed_in) = (DEFAULT_USER.into(), signed_in);
     (client.db, client.protocol) = (0, Protocol::Resp2);
     // A pending CLIENT REPLY SKIP still swallows this reply.
     if client.replies == Replies::Off {

@@ -6,6 +6,7 @@ use sha1_smol::Sha1;
 
 use super::prelude::*;
 use crate::engine::context::Origin;
+use crate::engine::slowlog::WORK_PER_MICROSECOND;
 
 const GROUP: Group = Group::Server;
 const FLAGS: u32 = ADMIN | NOSCRIPT | ANY_TIME;
@@ -75,8 +76,9 @@ fn protocol(ctx: &mut Context, mut args: Args) -> Result<Reply> {
 
 fn sleep(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     // As in Redis, a time that makes no sense counts as none.
-    if let Ok(deadline @ Some(_)) = ctx.deadline_in_seconds(args.next()?) {
-        ctx.block(&[], Awaited::List, deadline)?;
+    if let Ok(Some(deadline)) = ctx.deadline_in_seconds(args.next()?) {
+        ctx.work += (deadline - ctx.now()).min(u32::MAX.into()) * 1000 * WORK_PER_MICROSECOND;
+        ctx.block(&[], Awaited::List, Some(deadline))?;
     }
     Ok(Reply::ok())
 }

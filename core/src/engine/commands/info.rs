@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::Engine;
 use crate::engine::REDIS_VERSION;
+use crate::engine::acl::Reason;
 use crate::engine::client::Client;
 use crate::engine::pubsub::Topic;
 
@@ -92,7 +93,11 @@ fn clients(engine: &Engine, report: &mut Report) {
     report.numbers(&[
         ("connected_clients", engine.clients.len() as u64),
         ("maxclients", engine.limits.clients),
-        ("blocked_clients", engine.waiters.count as u64),
+        (
+            "blocked_clients",
+            (engine.waiters.count + engine.pause.as_ref().map_or(0, |pause| pause.postponed.len())) as u64,
+        ),
+        ("tracking_clients", engine.trackers.clients.len() as u64),
         ("pubsub_clients", count(|client| !client.subscribed.is_empty())),
         ("watching_clients", count(|client| !client.watching.keys.is_empty() || client.watching.broken)),
         (
@@ -141,7 +146,17 @@ fn stats(engine: &Engine, report: &mut Report) {
         ("pubsub_channels", names(Topic::Channel)),
         ("pubsub_patterns", names(Topic::Pattern)),
         ("pubsubshard_channels", names(Topic::Shard)),
+        ("tracking_total_keys", engine.trackers.readers.len() as u64),
+        (
+            "tracking_total_items",
+            engine.clients.iter().map(|(_, client)| client.tracked_keys.len() as u64).sum(),
+        ),
+        ("tracking_total_prefixes", engine.trackers.prefixes.len() as u64),
         ("total_error_replies", engine.stats.errors),
+        ("acl_access_denied_auth", engine.stats.denials[Reason::Auth as usize]),
+        ("acl_access_denied_cmd", engine.stats.denials[Reason::Command as usize]),
+        ("acl_access_denied_key", engine.stats.denials[Reason::Key as usize]),
+        ("acl_access_denied_channel", engine.stats.denials[Reason::Channel as usize]),
     ]);
 }
 

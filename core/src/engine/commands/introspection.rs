@@ -1,6 +1,7 @@
 //! COMMAND, and the HELP of every container, all read from the table.
 
 use super::prelude::*;
+use crate::engine::table::{CATEGORIES, KeyUse};
 use crate::engine::{glob, table};
 
 const GROUP: Group = Group::Server;
@@ -84,55 +85,20 @@ fn describe(command: &Command) -> Reply {
         Reply::Integer(first),
         Reply::Integer(last),
         Reply::Integer(step),
-        statuses(categories(command)),
+        categories(command),
         Reply::Set(Vec::new()),
         Reply::Set(key_specs(command)),
         if command.subcommands.is_empty() { Reply::Set(subcommands) } else { Reply::Array(subcommands) },
     ])
 }
 
-/// The ACL categories, in Redis's order.
-fn categories(command: &Command) -> impl Iterator<Item = &'static str> {
-    let within = |group| command.group == group && (command.subcommands.is_empty() || command.arity == -1);
-    let starts = |names: &str| names.split(' ').any(|name| command.name.starts_with(name));
-    let sorts = starts("sort");
-    [
-        ("@keyspace", (within(Group::Generic) && !sorts && !starts("wait")) || starts("flush swapdb dbsize")),
-        ("@read", command.is(READONLY) && !within(Group::Scripting)),
-        ("@write", command.is(WRITE)),
-        ("@set", within(Group::Set) || sorts),
-        ("@sortedset", within(Group::SortedSet) || sorts),
-        ("@list", within(Group::List) || sorts),
-        ("@hash", within(Group::Hash)),
-        ("@string", within(Group::String)),
-        ("@bitmap", within(Group::Bitmap)),
-        ("@hyperloglog", within(Group::HyperLogLog)),
-        ("@geo", within(Group::Geo)),
-        ("@stream", within(Group::Stream)),
-        ("@pubsub", command.is(PUBSUB)),
-        ("@admin", command.is(ADMIN) || starts("role")),
-        ("@fast", command.is(FAST)),
-        ("@slow", !command.is(FAST)),
-        ("@blocking", command.is(BLOCKING)),
-        ("@dangerous", command.is(ADMIN | DANGEROUS)),
-        ("@connection", within(Group::Connection) || starts("command wait")),
-        ("@transaction", within(Group::Transactions)),
-        ("@scripting", within(Group::Scripting)),
-    ]
-    .into_iter()
-    .filter_map(|(name, applies)| applies.then_some(name))
+fn categories(command: &Command) -> Reply {
+    let names = CATEGORIES.iter().filter(|category| command.is_in(category));
+    Reply::Set(names.map(|name| Reply::status(&format!("@{name}"))).collect())
 }
 
-fn key_flags(command: &Command) -> Reply {
-    statuses(
-        match command.group {
-            Group::PubSub => "not_key",
-            _ if command.is(READONLY) => "RO access",
-            Group::Transactions => "RO",
-            _ => "RW access update",
-        }
-        .split(' '),
-    )
+fn key_flags(used: KeyUse) -> Reply {
+    statuses(used.0.split(' '))
 }
 
 fn key_specs(command: &Command) -> Vec<Reply> {
@@ -145,8 +111,13 @@ fn key_specs(command: &Command) -> Vec<Reply> {
         search("range", numbers(&[("lastkey", last), ("keystep", step), ("limit", limit)]))
     };
     let counted = |step| search("keynum", numbers(&[("keynumidx", 0), ("firstkey", 1), ("keystep", step)]));
-    let spec = |begin, find| {
-        Reply::fields(vec![("flags", key_flags(command)), ("begin_search", begin), ("find_keys", find)])
+    let mut uses = command.key_uses(&[]);
+    let mut spec = |begin, find| {
+        Reply::fields(vec![
+            ("flags", uses.next().map(key_flags).into()),
+            ("begin_search", begin),
+            ("find_keys", find),
+        ])
     };
     match command.keys {
         Keys::None => Vec::new(),
@@ -203,7 +174,11 @@ fn keys_of(argv: &[Bytes]) -> Result<(&'static Command, Vec<&Bytes>)> {
 
 fn keys_and_flags(_: &mut Context, args: Args) -> Result<Reply> {
     let (command, keys) = keys_of(args.rest())?;
-    Ok(Reply::array(keys.into_iter().map(|key| Reply::pair(key, key_flags(command)))))
+    Ok(Reply::array(
+        keys.into_iter()
+            .zip(command.key_uses(args.rest()))
+            .map(|(key, used)| Reply::pair(key, key_flags(used))),
+    ))
 }
 
 fn list(_: &mut Context, mut args: Args) -> Result<Reply> {
@@ -211,12 +186,12 @@ fn list(_: &mut Context, mut args: Args) -> Result<Reply> {
         if args.len() == 3 && args.eat("filterby") { Some((args.next()?, args.next()?)) } else { None };
     args.finish()?;
     let mut names = Vec::new();
-    for command in table::all().flat_map(|command| [command].into_iter().chain(command.subcommands)) {
+    for command in table::all_with_subcommands() {
         let listed = match filter {
             None => true,
             Some((by, _)) if by.is("module") => false,
             Some((by, category)) if by.is("aclcat") => {
-                categories(command).any(|name| category.is(&name[1..]))
+                CATEGORIES.iter().any(|name| category.is(name) && command.is_in(name))
             }
             Some((by, pattern)) if by.is("pattern") => {
                 glob::matches(&pattern.to_ascii_lowercase(), command.name.as_bytes())

@@ -172,7 +172,7 @@ fn idle_time(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let Some(entry) = ctx.entry(args.next()?) else { return Ok(Reply::Nil) };
     match ctx.engine.policy().ranking {
         Ranking::Frequency => Err(untracked("selected, idle time")),
-        _ => Ok(Reply::Integer(ctx.engine.idle_seconds(entry.usage).into())),
+        _ => Ok(ctx.engine.idle_seconds(entry.usage).into()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The commands, one module to a family. A handler parses, acts and returns a reply.
 
+mod acl;
 mod bits;
 mod client;
 mod conditions;
@@ -23,10 +24,12 @@ mod sample;
 mod scan;
 mod server;
 mod sets;
+mod slowlog;
 mod sort;
 mod sorted_sets;
 mod streams;
 mod strings;
+mod tracking;
 mod transactions;
 
 use super::scripting;
@@ -57,7 +60,9 @@ pub(super) static FAMILIES: &[&[Command]] = &[
     client::COMMANDS,
     server::COMMANDS,
     config::COMMANDS,
+    acl::COMMANDS,
     info::COMMANDS,
+    slowlog::COMMANDS,
     introspection::COMMANDS,
     debug::COMMANDS,
 ];

@@ -43,6 +43,7 @@ fn flush(ctx: &mut Context, mut args: Args, databases: std::ops::Range<usize>) -
         ctx.charge(old.entries().len() * 4);
         announce_replacement(ctx.engine, db, &old);
     }
+    ctx.engine.invalidate_everything();
     Ok(Reply::ok())
 }
 
@@ -69,7 +70,8 @@ fn announce_replacement(engine: &mut Engine, db: usize, old: &Database) {
     let watched = watches.iter().map(|((db, key, _), ())| (*db, key));
     for (key_db, key) in watched.chain(queues.iter().map(|(place, _)| (place.db, &place.key))) {
         if key_db == db && (old.get(key).is_some() || engine.databases[db].get(key).is_some()) {
-            engine.key_changed(db, key);
+            engine.break_watches(db, key);
+            engine.waiters.mark_ready(db, key);
         }
     }
     engine.observe(|| Observation::Replaced);

@@ -35,8 +35,9 @@ struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    fn parse(mut args: Args<'a>, may_store: bool) -> Result<Self> {
+    fn parse(ctx: &Context, mut args: Args<'a>) -> Result<Self> {
         let mut options = Self::default();
+        let may_look_up = ctx.may_read_every_key();
         while !args.is_empty() {
             if let Some(descending) = args.choose(&[("asc", false), ("desc", true)]) {
                 options.descending = descending;
@@ -45,12 +46,18 @@ impl<'a> Options<'a> {
             } else if args.eat_with("limit", 2) {
                 options.offset = to_size(args.integer()?);
                 options.count = Some(args.integer()?).filter(|&count| count >= 0).map(to_size);
-            } else if may_store && args.eat_with("store", 1) {
+            } else if ctx.command.writes() && args.eat_with("store", 1) {
                 options.destination = args.optional();
             } else if args.eat_with("by", 1) {
                 options.by = args.optional();
                 options.unsorted |= options.by.is_some_and(|pattern| !pattern.contains(&b'*'));
+                if !may_look_up && options.by.is_some_and(|pattern| pattern.contains(&b'*')) {
+                    return Err("ERR BY option of SORT denied due to insufficient ACL permissions.".into());
+                }
             } else if args.eat_with("get", 1) {
+                if !may_look_up {
+                    return Err("ERR GET option of SORT denied due to insufficient ACL permissions.".into());
+                }
                 options.gets.push(args.next()?);
             } else {
                 return Err(SYNTAX);
@@ -66,7 +73,7 @@ impl<'a> Options<'a> {
 
 fn sort(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.next()?;
-    let mut options = Options::parse(args, ctx.command.writes())?;
+    let mut options = Options::parse(ctx, args)?;
     let (mut elements, is_set) = elements(ctx, key)?;
     // What is stored, or seen by a script, must not depend on a hash table's order.
     if options.unsorted && is_set && (options.destination.is_some() || ctx.origin == Origin::Script) {

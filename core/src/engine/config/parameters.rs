@@ -38,6 +38,14 @@ pub(crate) static PARAMETERS: &[Parameter] = &[
     used("lfu-log-factor", "10", INT, |s| &mut s.lfu_log_factor),
     used("maxmemory-policy", "noeviction", Choice(POLICY_NAMES), |s| &mut s.maxmemory_policy),
     used("maxmemory-samples", "5", Integer(1, 64), |s| &mut s.maxmemory_samples),
+    used("acllog-max-len", "128", LONG, |s| &mut s.acllog_max_len),
+    used("tracking-table-max-keys", "1000000", LONG, |s| &mut s.tracking_table_max_keys),
+    used("slowlog-log-slower-than", "10000", Integer(-1, i64::MAX), |s| &mut s.slowlog_log_slower_than),
+    used("slowlog-max-len", "128", LONG, |s| &mut s.slowlog_max_len),
+    used("slowlog-entry-max-argc", "32", Integer(2, i32::MAX as i64), |s| &mut s.slowlog_entry_max_argc),
+    used("slowlog-entry-max-string-len", "128", Integer(1, i64::MAX), |s| {
+        &mut s.slowlog_entry_max_string_len
+    }),
     used("proto-max-bulk-len", "536870912", Memory(MEGABYTE), |s| &mut s.proto_max_bulk_len),
     used("hash-max-listpack-entries hash-max-ziplist-entries", "512", LONG, |s| {
         &mut s.hash_max_listpack_entries
@@ -58,6 +66,8 @@ pub(crate) static PARAMETERS: &[Parameter] = &[
     used("stream-node-max-entries", "100", LONG, |s| &mut s.stream_node_max_entries),
     used("stream-node-max-bytes", "4096", Memory(0), |s| &mut s.stream_node_max_bytes),
     used("hll-sparse-max-bytes", "3000", Memory(0), |s| &mut s.hll_sparse_max_bytes),
+    stored("acl-pubsub-default", "resetchannels", Choice("allchannels, resetchannels")),
+    stored("aclfile", "", Immutable),
     stored("active-expire-effort", "1", Integer(1, 10)),
     stored("activedefrag", "no", Flag),
     stored("activerehashing", "yes", Flag),
@@ -105,10 +115,9 @@ pub(crate) static PARAMETERS: &[Parameter] = &[
     stored("repl-timeout", "60", Integer(1, i32::MAX as i64)),
     stored("replica-read-only slave-read-only", "yes", Flag),
     stored("replica-serve-stale-data slave-serve-stale-data", "yes", Flag),
+    stored("requirepass", "", Text),
     stored("sanitize-dump-payload", "no", Choice("no, yes, clients")),
     stored("save", "3600 1 300 100 60 10000", SavePoints),
-    stored("slowlog-log-slower-than", "10000", Integer(-1, i64::MAX)),
-    stored("slowlog-max-len", "128", LONG),
     stored("stop-writes-on-bgsave-error", "yes", Flag),
     stored("tcp-keepalive", "300", INT),
     stored("timeout", "0", INT),

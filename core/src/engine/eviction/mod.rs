@@ -92,13 +92,18 @@ impl Engine {
     /// Evicts until the data fits or no key may go. As in Redis, this comes before a command, so a
     /// write can leave the server over its limit until the next one.
     pub(crate) fn make_room(&mut self) {
-        while self.is_over_maxmemory() && self.busy.is_none() {
+        while self.is_over_maxmemory() && self.may_evict() {
             let Some((db, key)) = self.choose_victim() else { return };
             if self.counters_decay() {
                 self.reveals |= Reveals::CLOCK;
             }
             self.evict_key(db, &key);
         }
+    }
+
+    /// A busy script and a pause both hold the data still.
+    pub(super) fn may_evict(&self) -> bool {
+        self.busy.is_none() && self.pause.is_none()
     }
 
     fn choose_victim(&mut self) -> Option<(usize, Bytes)> {
@@ -111,7 +116,10 @@ impl Engine {
                     firsts.enumerate().filter_map(|(db, first)| first.map(|((at, key), ())| (at, db, key)));
                 return soonest.min().map(|(_, db, key)| (db, key.clone()));
             }
-            Ranking::Chance => 1,
+            Ranking::Chance => {
+                let position = self.eviction.random.draw(count);
+                return self.candidate(position).map(|(db, key, _)| (db, key.clone()));
+            }
             _ => POOL + self.config.settings().maxmemory_samples as usize,
         };
         let positions: Vec<usize> = if count <= draws {
@@ -125,7 +133,7 @@ impl Engine {
     }
 
     /// Least for the key that goes first.
-    fn worth(&self, usage: Usage) -> (u8, Reverse<(u32, u32)>) {
+    fn worth(&self, usage: Usage) -> (u8, Reverse<(u64, u32)>) {
         let frequency = if self.policy().ranking == Ranking::Frequency { self.frequency(usage) } else { 0 };
         (frequency, Reverse(self.staleness(usage)))
     }

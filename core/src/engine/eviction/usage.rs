@@ -2,6 +2,7 @@
 
 use super::Ranking;
 use crate::Bytes;
+use crate::engine::reveals::Reveals;
 use crate::engine::table::{Group, flag};
 use crate::engine::{Context, Engine};
 
@@ -13,17 +14,17 @@ const ONLY_LOOK: [&str; 6] = ["exists", "type", "ttl", "pttl", "expiretime", "pe
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
-    /// The Unix second of the last use. It wraps round, as `turn` does.
-    second: u32,
-    /// Orders the uses within one second, which Redis cannot tell apart.
+    /// The Unix second of the last use.
+    second: u64,
+    /// Orders the uses within one second, which Redis cannot tell apart. It wraps round.
     turn: u32,
     /// The logarithmic counter as it was at the last use.
     count: u8,
 }
 
 impl Engine {
-    fn second(&self) -> u32 {
-        (self.clock.micros / 1_000_000) as u32
+    fn second(&self) -> u64 {
+        self.clock.micros / 1_000_000
     }
 
     /// The usage of a key that is made now.
@@ -33,19 +34,18 @@ impl Engine {
     }
 
     /// What OBJECT IDLETIME answers.
-    pub(crate) fn idle_seconds(&self, usage: Usage) -> u32 {
-        self.second().wrapping_sub(usage.second)
+    pub(crate) fn idle_seconds(&self, usage: Usage) -> u64 {
+        self.second().saturating_sub(usage.second)
     }
 
     /// Greater for a key that was used longer ago.
-    pub(super) fn staleness(&self, usage: Usage) -> (u32, u32) {
+    pub(super) fn staleness(&self, usage: Usage) -> (u64, u32) {
         (self.idle_seconds(usage), self.eviction.turns.wrapping_sub(usage.turn))
     }
 
     /// How often the clock's minute has changed since the last use.
     pub(super) fn idle_minutes(&self, usage: Usage) -> u64 {
-        let now = self.now() / 1000;
-        now / 60 - now.saturating_sub(self.idle_seconds(usage).into()) / 60
+        (self.second() / 60).saturating_sub(usage.second / 60)
     }
 
     /// What OBJECT FREQ answers: the counter, less one for each period in which the key lay unused.
@@ -60,6 +60,9 @@ impl Engine {
         let count = self.frequency(usage);
         let odds =
             u64::from(count.saturating_sub(FIRST_COUNT)) * self.config.settings().lfu_log_factor as u64;
+        if odds > 0 && self.config.settings().maxmemory > 0 {
+            self.reveals |= Reveals::SEED;
+        }
         let rises = count < u8::MAX && (odds == 0 || self.eviction.random.next().is_multiple_of(odds + 1));
         count + u8::from(rises)
     }

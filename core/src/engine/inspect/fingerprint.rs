@@ -65,6 +65,8 @@ impl Engine {
     /// What belongs to no key and no connection.
     pub fn hash_server(&self, state: &mut Fingerprinter) {
         (&self.random, &self.scripts, &self.config, self.busy.is_some()).hash(state);
+        self.acl.hash(state);
+        self.hash_pause(state);
         self.hash_eviction(state);
     }
 
@@ -86,6 +88,10 @@ impl Engine {
             transaction,
             watching,
             subscribed,
+            tracking,
+            tracked_keys,
+            user,
+            signed_in,
             closing,
             name,
             library_name: _,
@@ -100,6 +106,7 @@ impl Engine {
             commands: _,
         } = client;
         (1u8, db, protocol, replies, backlog, watching, subscribed, closing, name, no_touch).hash(state);
+        (tracking, tracked_keys, signed_in, (!self.acl.is_open()).then_some(user)).hash(state);
         transaction.as_ref().map(|transaction| (transaction.doomed, transaction.queued.len())).hash(state);
         transaction
             .iter()
@@ -114,6 +121,7 @@ impl Engine {
     /// How many clients are ahead of this one for each key that it waits on.
     pub fn hash_turn(&self, id: ClientId, state: &mut Fingerprinter) {
         let Some(client) = self.client(id) else { return };
+        self.place_in_pause(id).hash(state);
         for key in client.blocked.iter().flat_map(|blocked| &blocked.keys) {
             self.waiters.on(client.db, key).position(|waiter| waiter == id).hash(state);
         }

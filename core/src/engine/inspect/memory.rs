@@ -38,7 +38,7 @@ impl Engine {
     }
 
     /// The key's OBJECT IDLETIME, if the policy goes by that.
-    pub fn idle_seconds_of(&self, entry: &Entry) -> Option<u32> {
+    pub fn idle_seconds_of(&self, entry: &Entry) -> Option<u64> {
         matches!(self.policy().ranking, Ranking::Recency | Ranking::Modification)
             .then(|| self.idle_seconds(entry.usage))
     }

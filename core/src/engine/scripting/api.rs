@@ -202,22 +202,21 @@ extern "C-unwind" fn set_repl(stack: Stack) -> i32 {
     0
 }
 
-/// The only user may run everything.
 extern "C-unwind" fn acl_check_cmd(stack: Stack) -> i32 {
     let run = Run::of(stack);
     if !read_command(stack, run) {
         stack.raise();
     }
     stack.charge_bytes(run.argv.iter().map(|word| word.len()).sum());
-    let problem = match table::resolve(&run.argv) {
-        Ok(_) | Err(Unresolved::LeftOut(_)) => None,
-        Err(Unresolved::Unknown(_)) => Some("ERR Invalid command passed to redis.acl_check_cmd()"),
-        Err(Unresolved::Arity(_)) => Some("ERR Wrong number of args for redis.acl_check_cmd()"),
+    let (engine, client) = (&*run.ctx.engine, run.ctx.client);
+    stack.charge(engine.permission_work(client, &run.argv));
+    let verdict = match table::resolve(&run.argv) {
+        Ok(command) => Ok(engine.is_permitted(client, command, &run.argv)),
+        Err(Unresolved::LeftOut(_)) => Ok(true),
+        Err(Unresolved::Unknown(_)) => Err("ERR Invalid command passed to redis.acl_check_cmd()"),
+        Err(Unresolved::Arity(_)) => Err("ERR Wrong number of args for redis.acl_check_cmd()"),
     };
-    if let Some(problem) = problem {
-        raise(stack, problem);
-    }
-    stack.push_boolean(true);
+    stack.push_boolean(verdict.unwrap_or_else(|problem| raise(stack, problem)));
     1
 }
 

@@ -44,8 +44,12 @@ impl Cache {
         self.bytes
     }
 
+    pub fn get(&self, sha: &[u8]) -> Option<&Script> {
+        self.entries.get(sha).map(|entry| &*entry.script)
+    }
+
     pub fn contains(&self, sha: &[u8]) -> bool {
-        self.entries.get(sha).is_some()
+        self.get(sha).is_some()
     }
 
     /// Gives a script that is about to run.

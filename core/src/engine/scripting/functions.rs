@@ -1,40 +1,31 @@
 //! FCALL and the FUNCTION commands.
 
-use std::rc::Rc;
-
 use redstep_lua::JsonSettings;
 
-use super::library::{self, Function, Library, Loaded};
+use super::libraries::Libraries;
+use super::library::{self, Function, Library};
 use super::run::{self, Program};
 use super::runtime::Mode;
 use super::{dump as payload, shebang};
 use crate::engine::commands::prelude::*;
 use crate::engine::glob;
-use crate::limits::SCRIPT_BYTES;
 
 pub(super) fn call(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     ctx.feed_monitors();
     let name = args.next()?;
-    let libraries = &ctx.engine.scripts.libraries;
-    let found = libraries.iter().enumerate().find_map(|(index, loaded)| {
-        Some((index, loaded.library.clone(), position_of(&loaded.library, name)?))
-    });
-    let (index, library, position) = found.ok_or("ERR Function not found")?;
+    let found = ctx.engine.scripts.libraries.find_function(name);
+    let (serial, loaded, position) = found.ok_or("ERR Function not found")?;
+    let library = loaded.library.clone();
     let keys = run::take_keys(args.integer().map_err(|_| "ERR Bad number of keys provided")?, &mut args)?;
 
     let Function { name, flags, callback: function, .. } = &library.functions[position];
     let (source, flags, args) = (&library.code, Some(*flags), args.rest());
     let runtime = ctx.engine.lua_runtime();
-    Rc::make_mut(&mut ctx.engine.scripts.libraries)[index].upvalues.check_out(&runtime, &library)?;
+    ctx.engine.scripts.libraries.get_mut(serial).upvalues.check_out(&runtime, &library)?;
     let reply =
         run::execute(ctx, &Program { mode: Mode::Function, name, source, flags, function, keys, args });
-    Rc::make_mut(&mut ctx.engine.scripts.libraries)[index].upvalues.check_in(&runtime);
+    ctx.engine.scripts.libraries.get_mut(serial).upvalues.check_in(&runtime);
     reply
-}
-
-/// Function names match in any letter case; library names do not.
-fn position_of(library: &Library, name: &[u8]) -> Option<usize> {
-    library.functions.iter().position(|function| function.name.eq_ignore_ascii_case(name))
 }
 
 pub(super) fn load(ctx: &mut Context, mut args: Args) -> Result<Reply> {
@@ -43,12 +34,11 @@ pub(super) fn load(ctx: &mut Context, mut args: Args) -> Result<Reply> {
         return Err(CommandError::quoting("ERR Unknown option given: {}", &[option]));
     }
     let (name, _) = shebang::of_library(code)?;
-    let mut libraries = ctx.engine.scripts.libraries.to_vec();
-    if !libraries.iter().all(|loaded| loaded.library.name != name || !args.is_empty()) {
+    let mut libraries = ctx.engine.scripts.libraries.clone();
+    if libraries.remove(&name) && args.is_empty() {
         return Err(CommandError::quoting("ERR Library '{}' already exists", &[&name]));
     }
-    libraries.retain(|loaded| loaded.library.name != name);
-    add(&mut libraries, library::load(ctx, code)?)?;
+    libraries.add(library::load(ctx, code)?)?;
     commit(ctx, libraries);
     Ok(name.into())
 }
@@ -71,46 +61,27 @@ pub(super) fn restore(ctx: &mut Context, mut args: Args) -> Result<Reply> {
         .map_err(|_| "ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.")?;
     let incoming =
         payload::read(dump)?.iter().map(|code| library::load(ctx, code)).collect::<Result<Vec<_>>>()?;
-    let mut libraries = ctx.engine.scripts.libraries.to_vec();
-    libraries.retain(|old| match policy {
-        Policy::Flush => false,
-        Policy::Append => true,
-        Policy::Replace => incoming.iter().all(|new| new.library.name != old.library.name),
-    });
-    incoming.into_iter().try_for_each(|loaded| add(&mut libraries, loaded))?;
+    let mut libraries = ctx.engine.scripts.libraries.clone();
+    match policy {
+        Policy::Flush => libraries = Libraries::default(),
+        Policy::Append => {}
+        Policy::Replace => incoming.iter().for_each(|new| _ = libraries.remove(&new.library.name)),
+    }
+    incoming.into_iter().try_for_each(|loaded| libraries.add(loaded))?;
     commit(ctx, libraries);
     Ok(Reply::ok())
 }
 
-fn add(libraries: &mut Vec<Loaded>, new: Loaded) -> Result<()> {
-    let mut bytes = new.library.code.len() as u64;
-    for Loaded { library: old, .. } in &*libraries {
-        if old.name == new.library.name {
-            return Err(CommandError::quoting("ERR Library {} already exists", &[&old.name]));
-        }
-        if let Some(twin) = new.library.functions.iter().find(|new| position_of(old, &new.name).is_some()) {
-            return Err(CommandError::quoting("ERR Function {} already exists", &[&twin.name]));
-        }
-        bytes += old.code.len() as u64;
-    }
-    if bytes > SCRIPT_BYTES {
-        return Err(CommandError::limit("the libraries", SCRIPT_BYTES, "bytes"));
-    }
-    libraries.push(new);
-    Ok(())
-}
-
-fn commit(ctx: &mut Context, libraries: Vec<Loaded>) {
-    ctx.engine.scripts.libraries = Rc::new(libraries);
+fn commit(ctx: &mut Context, libraries: Libraries) {
+    ctx.engine.scripts.libraries = libraries;
     ctx.engine.stats.changes += 1;
 }
 
 pub(super) fn delete(ctx: &mut Context, mut args: Args) -> Result<Reply> {
-    let name = args.next()?;
-    let mut libraries = ctx.engine.scripts.libraries.to_vec();
-    let index =
-        libraries.iter().position(|loaded| loaded.library.name == *name).ok_or("ERR Library not found")?;
-    libraries.remove(index);
+    let mut libraries = ctx.engine.scripts.libraries.clone();
+    if !libraries.remove(args.next()?) {
+        return Err("ERR Library not found".into());
+    }
     commit(ctx, libraries);
     Ok(Reply::ok())
 }
@@ -122,7 +93,7 @@ pub(super) fn flush(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     args.choose(&[("sync", ()), ("async", ())]);
     args.finish().map_err(|_| "ERR FUNCTION FLUSH only supports SYNC|ASYNC option")?;
     ctx.engine.scripts.function_json = JsonSettings::default();
-    commit(ctx, Vec::new());
+    commit(ctx, Libraries::default());
     Ok(Reply::ok())
 }
 

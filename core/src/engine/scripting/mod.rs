@@ -7,6 +7,7 @@ pub(crate) mod convert;
 mod dump;
 mod eval;
 mod functions;
+mod libraries;
 mod library;
 pub mod recording;
 mod run;
@@ -25,6 +26,7 @@ pub(crate) use commands::COMMANDS;
 use redstep_lua::{Carried, JsonSettings};
 
 use super::Engine;
+use super::table::Command;
 use runtime::Runtime;
 
 /// What outlasts a script. It is part of the engine's state, so it must clone cheaply.
@@ -33,7 +35,7 @@ pub(crate) struct Scripts {
     /// Made on first use, and shared by all clones: it holds nothing that a script can change.
     runtime: Rc<OnceCell<Rc<Runtime>>>,
     cache: cache::Cache,
-    libraries: Rc<Vec<library::Loaded>>,
+    libraries: libraries::Libraries,
     /// The generator that all scripts share, and the `cjson` settings of EVAL.
     carried: Carried,
     /// Redis runs functions in an interpreter of their own, with its own `cjson`.
@@ -44,8 +46,21 @@ pub(crate) struct Scripts {
 impl Scripts {
     /// INFO's counts of cached scripts, functions and libraries.
     pub(crate) fn counts(&self) -> [u64; 3] {
-        let functions = self.libraries.iter().map(|loaded| loaded.library.functions.len()).sum();
-        [self.cache.len(), functions, self.libraries.len()].map(|count| count as u64)
+        [self.cache.len(), self.libraries.function_count(), self.libraries.iter().len()]
+            .map(|count| count as u64)
+    }
+
+    /// Whether what an EVAL, EVALSHA or FCALL would run may write, if it declares its flags.
+    pub(crate) fn declares_writes(&self, command: &Command, subject: &[u8]) -> Option<bool> {
+        let flags = match command.name.trim_end_matches("_ro") {
+            "eval" => shebang::of_script(subject).ok()?.0?,
+            "evalsha" => self.cache.get(&subject.to_ascii_lowercase())?.flags?,
+            _ => self
+                .libraries
+                .find_function(subject)
+                .map(|(_, loaded, at)| loaded.library.functions[at].flags)?,
+        };
+        Some(!flags.forbids_writes())
     }
 
     pub(crate) fn has_stateful_library(&self) -> bool {
@@ -56,7 +71,7 @@ impl Scripts {
 /// Covers all that later commands can see, except the upvalues of libraries.
 impl Hash for Scripts {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.cache, self.carried, self.function_json, self.libraries.len()).hash(state);
+        (&self.cache, self.carried, self.function_json, self.libraries.iter().len()).hash(state);
         self.libraries.iter().for_each(|loaded| loaded.library.code.hash(state));
     }
 }

@@ -79,6 +79,7 @@ pub(super) fn execute(ctx: &mut Context, program: &Program) -> Result<Reply> {
     };
     run.finish_recording(&reply, stop, line);
     let wrote = run.caller.wrote;
+    ctx.work += runtime.vm.spent();
     if stop == Some(Stop::Budget) {
         let is_function = program.mode == Mode::Function;
         return ctx.stay_busy(EndlessScript { is_function, wrote, reply_if_killed: reply });

@@ -7,14 +7,12 @@ pub(crate) const LEFT_OUT: &[(&str, &str)] = &[
     ("cluster", "asking cluster migrate readonly readwrite restore-asking trimslots"),
     ("replication", "failover psync replconf replicaof slaveof sync waitaof"),
     ("persistence", "bgrewriteaof bgsave config|rewrite dump lastsave restore save"),
-    ("ACL", "acl"),
     ("modules", "module"),
-    ("client-side caching", "client|caching client|getredir client|tracking client|trackinginfo"),
     (
         "server operations",
-        "client|pause client|unpause debug|digest debug|htstats debug|htstats-key debug|listpack debug|loadaof \
+        "debug|digest debug|htstats debug|htstats-key debug|listpack debug|loadaof \
          debug|object debug|populate debug|quicklist debug|sdslen debug|stringmatch-len hotkeys latency lolwut memory|doctor memory|malloc-stats memory|purge \
-         memory|stats pfselftest script|debug slowlog",
+         memory|stats pfselftest script|debug",
     ),
     (
         "arrays",

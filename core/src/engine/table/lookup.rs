@@ -12,6 +12,10 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
     FAMILIES.iter().copied().flatten()
 }
 
+pub(crate) fn all_with_subcommands() -> impl Iterator<Item = &'static Command> {
+    all().flat_map(|command| [command].into_iter().chain(command.subcommands))
+}
+
 /// The command with this name, in any letter case.
 pub fn find(name: &[u8]) -> Option<&'static Command> {
     const BUCKETS: usize = 256;

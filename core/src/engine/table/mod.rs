@@ -1,13 +1,17 @@
 //! One description of each command drives dispatch, `redis.call`, COMMAND, hints and the reference.
 
+mod categories;
+mod key_use;
 mod keys;
 mod left_out;
 mod lookup;
 
+pub(crate) use categories::CATEGORIES;
+pub(crate) use key_use::KeyUse;
 pub(crate) use keys::Keys;
 #[cfg(test)]
 pub(crate) use left_out::{LEFT_OUT, MODULES};
-pub(crate) use lookup::{Unresolved, resolve};
+pub(crate) use lookup::{Unresolved, all_with_subcommands, resolve};
 pub use lookup::{all, find};
 
 use super::commands::introspection::help;
