@@ -8,7 +8,7 @@ use std::time::Duration;
 use mio::net::{TcpListener, TcpStream};
 use mio::{Events, Interest, Poll, Token};
 use redstep::server::{BACKLOG_BYTES, Server, Status};
-use redstep::{ClientId, Event};
+use redstep::{Bytes, ClientId, Event};
 
 use crate::clock::{RealClock, until_next_deadline};
 
@@ -24,11 +24,24 @@ pub struct Arguments {
     /// The port to listen on; 0 takes a free one
     #[arg(long, short, default_value_t = 6379)]
     port: u16,
+    /// A virtual clock stands still until a client sends REDSTEP ADVANCE
+    #[arg(long, value_enum, default_value_t = Clock::Real)]
+    clock: Clock,
+    /// The password that clients must give to AUTH
+    #[arg(long, value_name = "PASSWORD")]
+    requirepass: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Clock {
+    Real,
+    Virtual,
 }
 
 struct EventLoop {
     server: Server,
-    clock: RealClock,
+    /// `None` while time moves only on request.
+    clock: Option<RealClock>,
     poll: Poll,
     listener: TcpListener,
     may_accept: bool,
@@ -47,10 +60,15 @@ pub fn run(arguments: &Arguments) -> io::Result<()> {
     poll.registry().register(&mut listener, LISTENER, Interest::READABLE)?;
     // The server is of use even if nobody reads this.
     let _ = writeln!(io::stdout(), "Ready to accept connections on {}", listener.local_addr()?);
-    let (clock, engine) = RealClock::start();
+    let (clock, mut engine) = RealClock::start();
+    if let Some(password) = &arguments.requirepass {
+        let client = engine.connect().map_err(io::Error::other)?;
+        engine.execute(client, &["CONFIG", "SET", "requirepass", password].map(Bytes::from));
+        engine.disconnect(client);
+    }
     let mut event_loop = EventLoop {
         server: Server::new(engine),
-        clock,
+        clock: (arguments.clock == Clock::Real).then_some(clock),
         poll,
         listener,
         may_accept: false,
@@ -70,18 +88,22 @@ fn token(client: ClientId) -> Token {
     Token(client.number() as usize)
 }
 
+fn elapsed(clock: &mut Option<RealClock>) -> Duration {
+    clock.as_mut().map_or(Duration::ZERO, RealClock::elapsed)
+}
+
 impl EventLoop {
     fn turn(&mut self, events: &mut Events) -> io::Result<()> {
         let waits = [
             (self.server.has_active() || !self.readable.is_empty()).then_some(Duration::ZERO),
             self.may_accept.then_some(ACCEPT_RETRY),
-            until_next_deadline(self.server.engine()),
+            self.clock.as_ref().and(until_next_deadline(self.server.engine())),
         ];
         match self.poll.poll(events, waits.into_iter().flatten().min()) {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
             result => result?,
         }
-        self.server.advance(self.clock.elapsed());
+        self.server.advance(elapsed(&mut self.clock));
         // Sockets are served in the order in which their input arrived.
         let mut earlier = self.readable.clone();
         earlier.extend(self.server.take_active().into_iter().map(token));
@@ -137,11 +159,12 @@ impl EventLoop {
                 }
             }
         }
-        let status = self.server.attend(*client, stream, &mut || self.clock.elapsed());
+        let status = self.server.attend(*client, stream, &mut || elapsed(&mut self.clock));
         if status == Status::Overloaded {
             let _ = writeln!(
                 io::stderr(),
-                "Closed client {}: over Redstep's limit of {BACKLOG_BYTES} bytes waiting",
+                "Closed client {}: over client-output-buffer-limit, or over Redstep's limit of {BACKLOG_BYTES} \
+                 bytes waiting",
                 token.0
             );
         }

@@ -32,8 +32,8 @@ async function start(t, program, args) {
   return { child, log }
 }
 
-export async function startRedstep(t) {
-  const { child, log } = await start(t, PROGRAM, ['serve', '--port', '0'])
+export async function startRedstep(t, ...options) {
+  const { child, log } = await start(t, PROGRAM, ['serve', '--port', '0', ...options])
   return { child, host: HOST, port: Number(log.match(/:(\d+)/)[1]) }
 }
 

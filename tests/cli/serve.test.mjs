@@ -8,6 +8,7 @@ const CONVERSATIONS = [
   'PING\r\nECHO "a b"\n\r\n*0\r\n*-10\r\n*2\r\n$4\r\nECHO\r\n$2\r\n\r\n\r\nQUIT\r\nPING\r\n',
   'CLIENT REPLY SKIP\r\nPING\r\nCLIENT REPLY OFF\r\nPING\r\nCLIENT REPLY ON\r\nQUIT\r\n',
   'BLPOP q 0.01\r\nPING\r\nQUIT\r\n',
+  'CLIENT PAUSE 20\r\nSET k v\r\nCLIENT UNPAUSE\r\nGET k\r\nQUIT\r\n',
   'PING\r\n*x\r\nPING\r\n',
   '*3000000000\r\n',
   '*1\r\n$-1\r\n',
@@ -88,6 +89,41 @@ test('time is real: a key expires while nobody sends anything', async t => {
   client.socket.write('TIME\r\nCONFIG SET notify-keyspace-events Ex\r\nSET k v PX 200\r\nSUBSCRIBE __keyevent@0__:expired\r\n')
   await client.receives('expired\r\n$1\r\nk\r\n')
   assert.ok(Math.abs(client.text.split('\r\n')[2] - Date.now() / 1000) < 200)
+})
+
+test('a virtual clock moves only on request, and a real one does so too', async t => {
+  for (const clock of ['virtual', 'real']) {
+    const server = await startRedstep(t, '--clock', clock)
+    const [waiter, tester] = [await rawClient(t, server), await rawClient(t, server)]
+    waiter.socket.write('SET k v PX 5000000\r\nBLPOP q 3600\r\n')
+    await untilBlocked(tester, 1)
+    tester.socket.write('REDSTEP ADVANCE 3600000\r\nPTTL k\r\nECHO done\r\n')
+    await Promise.all([waiter.receives('*-1\r\n'), tester.receives('done')])
+    const left = Number(tester.text.match(/\+OK\r\n:(\d+)/)[1])
+    assert.ok(clock === 'virtual' ? left === 1_400_000 : left <= 1_400_000 && left > 0, `${clock}: ${left}`)
+  }
+})
+
+test('with --requirepass a client signs in first', async t => {
+  const client = await rawClient(t, await startRedstep(t, '--requirepass', 'two words'))
+  client.socket.write('PING\r\nAUTH "two words"\r\nPING\r\n')
+  await client.receives('-NOAUTH Authentication required.\r\n+OK\r\n+PONG\r\n')
+})
+
+test('subscribers that never read are dropped, as Redis drops them', async t => {
+  for (const server of [await startRedstep(t), await startRedis(t)]) {
+    const publisher = await rawClient(t, server)
+    for (let count = 0; count < 8; count++) {
+      const subscriber = await rawClient(t, server)
+      subscriber.socket.write('SUBSCRIBE c\r\n')
+      await subscriber.receives(':1')
+      subscriber.socket.pause()
+    }
+    const publish = `*3\r\n$7\r\nPUBLISH\r\n$1\r\nc\r\n$1000000\r\n${'x'.repeat(1_000_000)}\r\n`
+    publisher.socket.write(`${publish.repeat(80)}INFO stats\r\n`)
+    await publisher.receives('acl_access_denied')
+    assert.match(publisher.text, /^(:8\r\n){32}.*:0\r\n\$.*client_output_buffer_limit_disconnections:8\r/s)
+  }
 })
 
 test('a port in use is named, and SHUTDOWN ends the program', async t => {

@@ -142,7 +142,7 @@ impl Engine {
     }
 
     /// Refuses a command without running it, which dooms an open transaction.
-    pub(super) fn reject(
+    pub(crate) fn reject(
         &mut self,
         id: ClientId,
         command: Option<&'static Command>,

@@ -3,17 +3,22 @@
 //! `redstep serve` and the npm package are its hosts. A host calls [`Server::receive`] with what it
 //! has read, then [`Server::attend`] for that connection and for each of [`Server::take_active`].
 
+mod backlog;
+mod control;
 mod peer;
 mod request;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::time::Duration;
 
-pub use peer::BACKLOG_BYTES;
+pub use backlog::BACKLOG_BYTES;
 pub use request::{ProtocolError, RequestParser};
 
 use crate::{Bytes, ClientId, Engine, Event, LimitError};
+use control::Faults;
 use peer::Peer;
 
 pub struct Server {
@@ -22,6 +27,10 @@ pub struct Server {
     /// Connections that may have something to run or write.
     active: BTreeSet<ClientId>,
     for_host: Vec<Event>,
+    /// The bytes that wait on all connections.
+    backlog: usize,
+    over_soft_limit: BTreeSet<ClientId>,
+    faults: Faults,
 }
 
 /// How a connection stands after its turn. Unless it is open, the server has forgotten it.
@@ -35,7 +44,15 @@ pub enum Status {
 
 impl Server {
     pub fn new(engine: Engine) -> Self {
-        Self { engine, peers: BTreeMap::new(), active: BTreeSet::new(), for_host: Vec::new() }
+        Self {
+            engine,
+            peers: BTreeMap::new(),
+            active: BTreeSet::new(),
+            for_host: Vec::new(),
+            backlog: 0,
+            over_soft_limit: BTreeSet::new(),
+            faults: Faults::default(),
+        }
     }
 
     pub fn engine(&self) -> &Engine {
@@ -58,6 +75,7 @@ impl Server {
     pub fn receive(&mut self, client: ClientId, bytes: &[u8]) {
         if let Some(peer) = self.peers.get_mut(&client).filter(|peer| !peer.closing) {
             peer.requests.feed(bytes);
+            self.enforce_limits(client);
         }
     }
 
@@ -71,7 +89,7 @@ impl Server {
     /// Forgets a connection at once, with whatever it had yet to run or read.
     pub fn abort(&mut self, client: ClientId) {
         self.disconnect(client);
-        self.peers.remove(&client);
+        self.backlog -= self.peers.remove(&client).map_or(0, |peer| peer.counted);
         self.active.remove(&client);
     }
 
@@ -85,11 +103,10 @@ impl Server {
     ) -> Status {
         while let Some(command) = self.next_command(client) {
             self.advance(elapsed());
-            let events = self.engine.execute(client, &command);
-            self.deliver(events);
+            self.run(client, &command);
         }
         let Some(peer) = self.peers.get_mut(&client) else { return Status::Closed };
-        if peer.is_overloaded() {
+        if peer.overloaded {
             self.abort(client);
             return Status::Overloaded;
         }
@@ -100,7 +117,7 @@ impl Server {
         } else {
             self.active.remove(&client);
         }
-        let has_output = peer.has_output();
+        let has_output = peer.unwritten() > 0;
         if peer.closing || peer.input_ended && !was_held_back {
             if !has_output {
                 self.abort(client);
@@ -108,6 +125,7 @@ impl Server {
             }
             self.disconnect(client);
         }
+        self.enforce_limits(client);
         Status::Open
     }
 
@@ -115,6 +133,7 @@ impl Server {
         if !elapsed.is_zero() {
             let events = self.engine.advance(elapsed);
             self.deliver(events);
+            self.enforce_soft_limits();
         }
     }
 
@@ -138,6 +157,7 @@ impl Server {
                 None => peer.closing = true,
             }
             self.active.insert(client);
+            self.enforce_limits(client);
         }
     }
 
@@ -174,6 +194,7 @@ impl Server {
     fn disconnect(&mut self, client: ClientId) {
         if let Some(peer) = self.peers.get_mut(&client).filter(|peer| !peer.closing) {
             peer.closing = true;
+            self.active.insert(client);
             let events = self.engine.disconnect(client);
             self.deliver(events);
         }
@@ -183,49 +204,4 @@ impl Server {
 /// Any web page can make a browser post to a loopback port. Like Redis, hang up before the body is run.
 fn is_http(name: &[u8]) -> bool {
     name.eq_ignore_ascii_case(b"post") || name.eq_ignore_ascii_case(b"host:")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn connect(server: &mut Server) -> ClientId {
-        server.accept("127.0.0.1:50001", "127.0.0.1:6379").unwrap()
-    }
-
-    fn exchange(server: &mut Server, client: ClientId, input: &str) -> (String, Status) {
-        let mut output = Vec::new();
-        server.receive(client, input.as_bytes());
-        let status = server.attend(client, &mut output, &mut || Duration::ZERO);
-        (String::from_utf8(output).unwrap(), status)
-    }
-
-    #[test]
-    fn a_woken_connection_becomes_active_and_runs_what_it_had_sent() {
-        let mut server = Server::new(Engine::new(1));
-        let (waiter, pusher) = (connect(&mut server), connect(&mut server));
-        assert_eq!(exchange(&mut server, waiter, "BLPOP q 0\r\nPING\r\n").0, "");
-        assert_eq!(exchange(&mut server, pusher, "RPUSH q x\r\n").0, ":1\r\n");
-        assert_eq!(server.take_active(), [waiter].into());
-        assert_eq!(exchange(&mut server, waiter, "").0, "*2\r\n$1\r\nq\r\n$1\r\nx\r\n+PONG\r\n");
-    }
-
-    #[test]
-    fn a_connection_is_answered_before_it_closes() {
-        let mut server = Server::new(Engine::new(1));
-        let (quitter, ended) = (connect(&mut server), connect(&mut server));
-        assert_eq!(exchange(&mut server, quitter, "QUIT\r\nPING\r\n"), ("+OK\r\n".into(), Status::Closed));
-        server.end_input(ended);
-        assert_eq!(exchange(&mut server, ended, "PING\r\n"), ("+PONG\r\n".into(), Status::Closed));
-        assert!(server.engine().address(ended).is_none());
-    }
-
-    #[test]
-    fn the_events_of_other_clients_are_kept_for_the_host() {
-        let mut server = Server::new(Engine::new(1));
-        let (own, pusher) = (server.engine_mut().connect().unwrap(), connect(&mut server));
-        server.engine_mut().execute(own, &["BLPOP".into(), "q".into(), "0".into()]);
-        exchange(&mut server, pusher, "RPUSH q x\r\n");
-        assert!(matches!(server.take_events()[..], [Event::Reply { client, .. }] if client == own));
-    }
 }

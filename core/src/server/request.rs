@@ -59,6 +59,11 @@ impl RequestParser {
         self.buffer.len() - self.at
     }
 
+    /// Those, and the part of a command that has been read.
+    pub(super) fn held(&self) -> usize {
+        self.unread() + self.command_bytes as usize
+    }
+
     /// The next whole command, which is never empty, or `None` until more is fed.
     pub fn next_command(&mut self) -> Result<Option<Vec<Bytes>>, ProtocolError> {
         while self.missing_arguments > 0 || self.command.is_empty() {

@@ -128,7 +128,7 @@ impl Engine {
         if self.acl.is_open { None } else { self.acl.user(&self.client(id)?.user) }
     }
 
-    pub(super) fn check_signed_in(&self, id: ClientId, command: &Command) -> Result<()> {
+    pub(crate) fn check_signed_in(&self, id: ClientId, command: &Command) -> Result<()> {
         let is_stranger =
             !self.acl.admits_anyone() && self.client(id).is_some_and(|client| !client.signed_in);
         if is_stranger && !command.is(flag::NO_AUTH) {
@@ -139,7 +139,7 @@ impl Engine {
     }
 
     /// What `redis.acl_check_cmd` answers.
-    pub(super) fn is_permitted(&self, id: ClientId, command: &Command, argv: &[Bytes]) -> bool {
+    pub(crate) fn is_permitted(&self, id: ClientId, command: &Command, argv: &[Bytes]) -> bool {
         self.user_of(id).is_none_or(|user| user.check(command, argv).is_ok())
     }
 

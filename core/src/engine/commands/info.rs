@@ -153,6 +153,7 @@ fn stats(engine: &Engine, report: &mut Report) {
         ),
         ("tracking_total_prefixes", engine.trackers.prefixes.len() as u64),
         ("total_error_replies", engine.stats.errors),
+        ("client_output_buffer_limit_disconnections", engine.stats.output_limit_disconnections),
         ("acl_access_denied_auth", engine.stats.denials[Reason::Auth as usize]),
         ("acl_access_denied_cmd", engine.stats.denials[Reason::Command as usize]),
         ("acl_access_denied_key", engine.stats.denials[Reason::Key as usize]),

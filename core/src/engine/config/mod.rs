@@ -1,10 +1,12 @@
 //! What CONFIG GET and CONFIG SET hold.
 
 mod kind;
+mod output_limits;
 mod parameters;
 
 use std::rc::Rc;
 
+pub(crate) use output_limits::{OutputLimit, OutputLimits};
 pub(crate) use parameters::{PARAMETERS, Parameter};
 
 use super::collections::SortedMap;
@@ -27,6 +29,7 @@ pub struct Settings {
     pub slowlog_max_len: i64,
     pub slowlog_entry_max_argc: i64,
     pub slowlog_entry_max_string_len: i64,
+    pub(crate) output_limits: OutputLimits,
     pub proto_max_bulk_len: i64,
     pub hash_max_listpack_entries: i64,
     pub hash_max_listpack_value: i64,
@@ -87,7 +90,9 @@ impl Config {
 }
 
 fn apply(settings: &mut Settings, parameter: &Parameter, value: &str) {
-    if let Some(setting) = parameter.setting {
+    if matches!(parameter.kind, Kind::BufferLimits) {
+        settings.output_limits = OutputLimits::parse(value);
+    } else if let Some(setting) = parameter.setting {
         *setting(settings) = match parameter.kind {
             Kind::EventClasses => super::notify::parse_classes(value.as_bytes()).unwrap_or(0),
             Kind::Choice(words) => words.split(", ").take_while(|&word| word != value).count() as i64,
