@@ -6,7 +6,7 @@ use redstep_checker::{Action, FAULTS, Search, Verdict};
 use redstep_course::Judge;
 use redstep_protocol::{self as protocol, Change, ExerciseKind, Text, text};
 
-use super::history::{Steps, actions};
+use super::history::{Steps, actions, begins_with};
 use super::variants::{Kind, model};
 use super::{Answer, Session, Stopwatch};
 
@@ -179,7 +179,9 @@ impl Session {
         };
         let job = analysis.exercise.insert(job.run_until(deadline, self.stopwatch, true));
         let has_passed = matches!(job, Job::Done(verdict, _) if verdict.kind == protocol::Verdict::Safe);
-        if has_passed && self.variants.tab().kind == Kind::Exercise && self.variants.passed.is_none() {
+        // One that passed earlier may have done so under another version of the lesson.
+        let is_known = || self.variants.passed.as_ref().is_some_and(|passed| begins_with(steps, passed));
+        if has_passed && self.variants.tab().kind == Kind::Exercise && !is_known() {
             self.variants.passed = Some(steps.range(0..position).cloned().collect());
             self.view.note_choice();
         }

@@ -34,16 +34,17 @@ const LEFT_OUT: [&str; 13] = [
 impl Session {
     pub(super) fn export(&self, format: Format) -> Result<String, Text> {
         let variants = &self.variants;
-        let saved = self.saved();
+        let mut saved = self.saved();
         match format {
-            Format::Link => Saved { tabs: vec![variants.tab().clone()], passed: None, ..saved }.link(),
+            Format::Link => saved.link(),
             Format::Work => {
                 let none = || text!("This lesson has no exercise.", "这节课没有练习。");
                 let exercise = variants.find(Kind::Exercise, "").ok_or_else(none)?;
-                let current = (exercise == variants.current).then_some(saved.run.steps);
-                let run = Run { steps: saved.passed.or(current).unwrap_or_default(), ..Run::default() };
-                let tabs = vec![variants.tabs[exercise].clone()];
-                let link = Saved { tabs, passed: None, position: run.steps.len(), run, ..saved }.link()?;
+                let mut tab = variants.tabs[exercise].clone();
+                tab.scenario = variants.answer_elsewhere().unwrap_or(tab.scenario);
+                let latest = if exercise == variants.current { &saved.run } else { &tab.left }.steps.clone();
+                let run = Run { steps: saved.passed.take().unwrap_or(latest), ..Run::default() };
+                let link = Saved { tabs: vec![tab], position: run.steps.len(), run, ..saved }.link()?;
                 Ok(hand_in(&variants.name, variants.lesson.as_ref().ok_or_else(none)?, &link))
             }
             Format::LessonFile => {

@@ -1,10 +1,14 @@
 //! Handed-in work, and grading it. `docs/formats.md` describes the file.
 
+mod file;
+mod gradebook;
+
 use redstep_course::{Judge, Lesson};
-use redstep_protocol::limits::SAVED_BYTES;
 use redstep_protocol::{Text, Verdict, text};
 
-use crate::Work;
+use file::HandedIn;
+pub use file::split_work;
+pub use gradebook::Gradebook;
 
 const SIGNATURE: &str = "redstep-work";
 const VERSION: u32 = 1;
@@ -14,13 +18,16 @@ const VERSION: u32 = 1;
 pub struct Grade {
     /// As the student typed it.
     pub student: String,
-    /// `passed`, `failed`, `undecided` (a bound was reached) or `unreadable`.
+    /// `passed`, `failed`, `undecided` (a bound was reached), `ungraded` (its lesson is not open) or
+    /// `unreadable`.
     pub result: &'static str,
     /// Whether it was made for this version of the exercise, where the file says.
     pub same_version: Option<bool>,
     pub detail: Text,
     /// The work as a link's data, for a look at it.
     pub run: String,
+    /// The lesson that it was graded against, or else the one that it names.
+    pub lesson: String,
 }
 
 /// The file that a student hands in. The page adds the line with their name.
@@ -35,26 +42,10 @@ pub(crate) fn hand_in(lesson_name: &str, lesson: &Lesson, run: &str) -> String {
 impl Grade {
     /// Replays a student's file against `lesson`. Only their actions and the code that they may edit count.
     pub fn of(lesson: &Lesson, file: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(&file[..file.len().min(SAVED_BYTES)]);
-        let field = |name: &str| {
-            let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-            lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')).map(str::trim)
-        };
-        let student = field("student").unwrap_or_default().to_owned();
-        let work = match (field(SIGNATURE).and_then(|version| version.parse::<u32>().ok()), field("run")) {
-            (Some(VERSION), Some(run)) => Work::read(run).map(|work| (work, run)),
-            (Some(version @ 2..), _) => Err(text!(
-                "This work was saved by a newer version of Redstep (format {version}). Update Redstep.",
-                "这份作业由更新版本的 Redstep 保存（格式 {version}）。请更新 Redstep。",
-            )),
-            _ => Err(Text::new(
-                "This is not a file from “Save my work”, or it has been cut short or saved in another encoding than UTF-8.",
-                "这不是用“保存作业”得到的文件，或者它不完整，或者被另存成了 UTF-8 以外的编码。",
-            )),
-        };
-        let (work, run) = match work {
+        let file = HandedIn::read(file);
+        let work = match file.work() {
             Ok(work) => work,
-            Err(detail) => return Self { student, ..Self::unreadable(detail) },
+            Err(detail) => return Self::unreadable(detail).signed(&file),
         };
         let mut judge = Judge::new(lesson, &work.scenario, &work.actions);
         let verdict = loop {
@@ -68,7 +59,7 @@ impl Grade {
             Verdict::Broken => "failed",
             Verdict::Running | Verdict::Unknown => "undecided",
         };
-        let same_version = field("exercise").map(|theirs| lesson.has_version(theirs));
+        let same_version = file.exercise.as_ref().map(|theirs| lesson.has_version(theirs));
         let Text { en, zh } = verdict.message;
         let detail = match same_version {
             Some(false) => text!(
@@ -77,20 +68,36 @@ impl Grade {
             ),
             _ => Text { en, zh },
         };
-        Self { student, result, same_version, detail, run: run.to_owned() }
+        let (run, lesson) = (file.run.clone().unwrap_or_default(), file.lesson.clone().unwrap_or_default());
+        Self { student: String::new(), result, same_version, detail, run, lesson }.signed(&file)
     }
 
     pub fn unreadable(detail: Text) -> Self {
-        Self { student: String::new(), result: "unreadable", same_version: None, detail, run: String::new() }
+        let (student, run, lesson) = Default::default();
+        Self { student, result: "unreadable", same_version: None, detail, run, lesson }
+    }
+
+    /// This grade under the name in `file`.
+    fn signed(mut self, file: &HandedIn) -> Self {
+        self.student = file.student.clone().unwrap_or_default();
+        if self.student.contains(char::REPLACEMENT_CHARACTER) {
+            let Text { en, zh } = &self.detail;
+            self.detail = text!(
+                "The name is garbled, because the file was saved in another encoding than UTF-8. {en}",
+                "姓名是乱码，因为文件被另存成了 UTF-8 以外的编码。{zh}",
+            );
+        }
+        self
     }
 
     /// The first line of the CSV whose rows `csv_row` gives.
-    pub const CSV_HEADER: &str = "file,student,result,version,detail\r\n";
+    pub const CSV_HEADER: &str = "file,student,result,version,detail,lesson\r\n";
 
     /// `detail` is this grade's own, in the reader's language.
     pub fn csv_row(&self, file_name: &str, detail: &str) -> String {
         let version = self.same_version.map_or("", |same| if same { "same" } else { "other" });
-        [file_name, &self.student, self.result, version, detail].map(csv_cell).join(",") + "\r\n"
+        [file_name, &self.student, self.result, version, detail, &self.lesson].map(csv_cell).join(",")
+            + "\r\n"
     }
 }
 

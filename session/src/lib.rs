@@ -9,6 +9,7 @@ mod grading;
 mod history;
 mod limits;
 mod mistakes;
+mod renewal;
 mod saved;
 mod trace;
 mod typing;
@@ -21,7 +22,7 @@ use redstep_checker::{Action, World};
 use redstep_protocol::{Change, CommandHelp, Mistake, Problem, Request, Text, Update, text};
 
 use analysis::Analysis;
-pub use grading::Grade;
+pub use grading::{Grade, Gradebook, split_work};
 use history::{History, Run};
 pub use saved::Work;
 use trace::OpenTrace;
@@ -90,6 +91,7 @@ impl Session {
         let progress = self.catch_up(deadline);
         self.follow_exercise(deadline);
         self.analysis.search_until(deadline, self.stopwatch);
+        self.note_solved();
         let mut changes = self.changes();
         changes.extend(progress.err().and_then(|reason| Refusal::from(reason).change()));
         Update { answer: false, changes }
@@ -97,7 +99,7 @@ impl Session {
 
     fn answer(&mut self, request: Request) -> Answer {
         match request {
-            Request::Open(open) => self.open(open)?,
+            Request::Open(open) => return self.open(open),
 
             Request::Step if self.history.in_past() => self.travel().seek_by(1),
             Request::Step => {
@@ -137,14 +139,17 @@ impl Session {
             Request::Seed(seed) => self.set_seed(seed)?,
             Request::Guide(page) => self.go_to_page(page)?,
             Request::StartExercise => self.start_exercise(),
-            Request::ShowSolution => self.show_solution()?,
+            Request::ShowSolution => return self.show_solution(),
             Request::Edit(model) => self.edit(model)?,
             Request::Revert => self.revert(),
 
             Request::FindRace => return self.find_race(),
             Request::TryFault(name) => return self.try_fault(&name),
             Request::LoadCounterexample => self.load_counterexample(),
-            Request::CheckExercise => self.check_exercise()?,
+            Request::CheckExercise => {
+                self.take_answer_to_exercise();
+                self.check_exercise()?;
+            }
             Request::Cancel => {
                 self.typing.cancel();
                 self.history.seek_by(0);

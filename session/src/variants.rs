@@ -1,10 +1,11 @@
 //! The tabs of code that the learner can run: a lesson's variants, its exercise, and edited copies.
 
 use redstep_checker::{Amount, Explore, Role, Scenario};
-use redstep_course::{Lesson, Start};
+use redstep_course::Lesson;
 use redstep_protocol::{Choices, ExerciseKind, Model, Parameter, Program, Text, text};
 
-use super::history::Steps;
+use super::history::{Run, Steps};
+use crate::renewal;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -22,6 +23,35 @@ pub(super) struct Tab {
     pub name: String,
     pub title: Text,
     pub scenario: Scenario,
+    /// Its run and the step on show when the learner left it. The current tab's are in the history.
+    pub left: Run,
+    pub position: usize,
+    /// Whether this code has passed the exercise. It only prompts another check.
+    pub solved: bool,
+    /// In a saved exercise or solution: the [digests](renewal::digests) of what the lesson gave.
+    pub given: Vec<String>,
+}
+
+impl Tab {
+    pub fn new(kind: Kind, name: String, title: Text, scenario: Scenario) -> Self {
+        Self {
+            kind,
+            name,
+            title,
+            scenario,
+            left: Run::default(),
+            position: 0,
+            solved: false,
+            given: Vec::new(),
+        }
+    }
+
+    /// This tab as the learner's own, since its lesson has other code now.
+    fn as_saved(&self) -> Self {
+        let Text { en, zh } = &self.title;
+        let title = text!("{en} (as saved)", "{zh}（保存时的版本）");
+        Self { kind: Kind::Copy, title, solved: false, given: Vec::new(), ..self.clone() }
+    }
 }
 
 pub(super) struct Variants {
@@ -41,7 +71,7 @@ impl Variants {
         let mut tabs = Vec::new();
         for variant in lesson.iter().flat_map(|lesson| &lesson.variants) {
             let (name, title) = (variant.name.clone(), variant.title.clone());
-            tabs.push(Tab { kind: Kind::Original, name, title, scenario: variant.scenario.clone() });
+            tabs.push(Tab::new(Kind::Original, name, title, variant.scenario.clone()));
         }
         let mut variants = Self { name, lesson, tabs, current: 0, page: 0, passed: None };
         if let Some(scenario) = variants.lesson.as_ref().and_then(Lesson::starter) {
@@ -49,16 +79,11 @@ impl Variants {
                 Some(ExerciseKind::Fix) => text!("Your fix", "你的修改"),
                 _ => text!("Exercise", "练习"),
             };
-            variants.tabs.push(Tab { kind: Kind::Exercise, name: String::new(), title, scenario });
+            variants.tabs.push(Tab::new(Kind::Exercise, String::new(), title, scenario));
         }
         if variants.tabs.is_empty() {
             let scenario = Scenario { seed: 1, ..Scenario::default() };
-            variants.tabs.push(Tab {
-                kind: Kind::Copy,
-                name: String::new(),
-                title: text!("Sandbox", "沙盒"),
-                scenario,
-            });
+            variants.tabs.push(Tab::new(Kind::Copy, String::new(), text!("Sandbox", "沙盒"), scenario));
         }
         variants
     }
@@ -98,24 +123,13 @@ impl Variants {
         Some(with_settings_of(tab.scenario.clone(), &current.scenario))
     }
 
-    pub fn select(&mut self, index: usize) {
-        if let Some(scenario) = self.alike(index) {
-            self.current = index;
-            *self.scenario_mut() = scenario;
-        }
-    }
-
-    pub fn start(&mut self, start: &Start) {
-        if let Some(lesson) = &self.lesson {
-            self.current = start.variant;
-            self.tabs[start.variant].scenario = lesson.scenario(start);
-        }
-    }
-
     /// Selects `tab`. A copy is added; any other tab replaces the one of its kind and name.
     pub fn put(&mut self, tab: Tab) {
         match self.find(tab.kind, &tab.name).filter(|_| tab.kind != Kind::Copy) {
-            Some(index) => (self.current, self.tabs[index].scenario) = (index, tab.scenario),
+            Some(index) => {
+                self.current = index;
+                self.tabs[index] = Tab { title: self.tabs[index].title.clone(), ..tab };
+            }
             None => {
                 self.current = self.tabs.len();
                 self.tabs.push(tab);
@@ -123,34 +137,78 @@ impl Variants {
         }
     }
 
-    /// Adds saved tabs and selects the last. If the lesson's variant has changed since, the saved code
-    /// becomes a copy, unless nothing has been run in it.
-    pub fn restore(&mut self, tabs: Vec<Tab>, is_unused: bool) {
+    /// Adds saved tabs and selects the last. If one of the lesson's variants has changed since, the saved
+    /// code becomes a copy, unless the learner has run nothing in it. Says whether the exercise was renewed.
+    pub fn restore(&mut self, tabs: Vec<Tab>, is_link: bool) -> bool {
         if self.lesson.is_none() {
             (self.current, self.tabs) = (tabs.len() - 1, tabs);
-            return;
+            return false;
         }
+        let mut is_renewed = false;
         for mut tab in tabs {
             if tab.kind == Kind::Original && self.is_edited(&tab) {
-                match self.original(&tab).filter(|_| is_unused) {
-                    Some(scenario) => tab.scenario = scenario,
-                    None => {
-                        let Text { en, zh } = &tab.title;
-                        (tab.kind, tab.title) =
-                            (Kind::Copy, text!("{en} (as saved)", "{zh}（保存时的版本）"));
-                    }
-                }
+                tab = match self.original(&tab).filter(|_| !tab.left.is_work()) {
+                    Some(scenario) => Tab::new(tab.kind, tab.name, tab.title, scenario),
+                    None => tab.as_saved(),
+                };
+            } else if !is_link {
+                is_renewed |= self.renew(&mut tab);
             }
             self.put(tab);
         }
+        is_renewed
+    }
+
+    /// Brings a saved exercise or solution up to date with the lesson, and says whether it had to. Edits
+    /// that have no place in the new one stay in a copy.
+    fn renew(&mut self, tab: &mut Tab) -> bool {
+        let Some(new) = self.given(tab.kind) else { return false };
+        let is_fixed = self.exercise_kind() == Some(ExerciseKind::Break);
+        if is_fixed && tab.given.is_empty() {
+            // The first release saved no digests, but code that cannot be edited is all the lesson's.
+            tab.given = renewal::digests(&tab.scenario);
+        }
+        if tab.given.is_empty() || tab.given == renewal::digests(&new) {
+            return false;
+        }
+        let (scenario, is_whole) = renewal::renew(new, &tab.scenario, &tab.given);
+        if !is_whole {
+            self.tabs.push(tab.as_saved());
+        }
+        tab.scenario = scenario;
+        if tab.kind == Kind::Exercise {
+            // It must pass again, so it is no more than a branch now.
+            self.passed.take().into_iter().for_each(|passed| tab.left.add_branch(passed));
+        }
+        true
+    }
+
+    /// The exercise or its solution, as the lesson has it.
+    pub fn given(&self, kind: Kind) -> Option<Scenario> {
+        match kind {
+            Kind::Exercise => self.lesson.as_ref()?.starter(),
+            Kind::Solution => self.lesson.as_ref()?.solved(),
+            Kind::Original | Kind::Copy => None,
+        }
+    }
+
+    /// A lesson without pages is all exercise. So while the exercise's own tab is untouched, an edited
+    /// copy of its variant that is on show is the learner's answer.
+    pub fn answer_elsewhere(&self) -> Option<Scenario> {
+        let lesson = self.lesson.as_ref().filter(|lesson| lesson.guide.is_empty())?;
+        let exercise = lesson.exercise.as_ref().filter(|exercise| exercise.kind == ExerciseKind::Fix)?;
+        let (variant, copy) = (&lesson.variants[exercise.start.variant], self.tab());
+        let own = &self.tabs[self.find(Kind::Exercise, "")?];
+        (copy.kind == Kind::Copy && copy.name == variant.name && !self.is_edited(own)).then(|| {
+            renewal::renew(own.scenario.clone(), &copy.scenario, &renewal::digests(&variant.scenario)).0
+        })
     }
 
     /// The tab as the lesson has it, under the tab's parameters and seed.
     pub fn original(&self, tab: &Tab) -> Option<Scenario> {
         let lesson = self.lesson.as_ref()?;
         let scenario = match tab.kind {
-            Kind::Exercise => lesson.starter()?,
-            Kind::Solution => lesson.solved()?,
+            Kind::Exercise | Kind::Solution => self.given(tab.kind)?,
             _ => lesson.variants.iter().find(|variant| variant.name == tab.name)?.scenario.clone(),
         };
         Some(with_settings_of(scenario, &tab.scenario))
@@ -162,7 +220,7 @@ impl Variants {
 
     pub fn edit(&mut self, model: Model) {
         let mut tab = self.tab().clone();
-        tab.scenario = with_model(&tab.scenario, model);
+        (tab.scenario, tab.solved) = (with_model(&tab.scenario, model), false);
         if tab.kind == Kind::Original && self.lesson.is_some() {
             // An earlier copy is the learner's work too, so each new one gets a tab of its own.
             let is_sibling = |other: &&Tab| other.kind == Kind::Copy && other.name == tab.name;
@@ -185,6 +243,7 @@ impl Variants {
             self.current = self.find(Kind::Original, &copy.name).unwrap_or(0);
         }
         *self.scenario_mut() = original;
+        self.tabs[self.current].solved = false;
     }
 
     pub fn choices(&self) -> Choices {

@@ -17,14 +17,14 @@ function work(student, lines, header = 'redstep-work 1') {
 }
 const fix = (student, program, ...more) => work(student, [`client Buyer 2 ${JSON.stringify(program)}`, ...more])
 
-function grade(t, lesson, files) {
+function grade(t, lesson, files, ...more) {
   const cwd = mkdtempSync(join(tmpdir(), 'redstep-grade-'))
   t.after(() => rmSync(cwd, { recursive: true }))
   for (const [name, contents] of Object.entries(files)) if (contents !== null) writeFileSync(join(cwd, name), contents)
-  const { status, stdout, stderr } = run(PROGRAM, ['grade', pathOf(lesson), ...Object.keys(files)], '', { cwd, encoding: 'utf8' })
+  const { status, stdout, stderr } = run(PROGRAM, ['grade', pathOf(lesson), ...Object.keys(files), ...more], '', { cwd, encoding: 'utf8' })
   assert.deepEqual([status, stderr], [0, ''])
   const [header, ...rows] = stdout.trimEnd().split('\r\n')
-  assert.equal(header, 'file,student,result,version,detail')
+  assert.equal(header, 'file,student,result,version,detail,lesson')
   return rows
 }
 
@@ -77,6 +77,14 @@ test('a schedule is replayed, and one that meddles from a console fails', t => {
     meddler: work('Cy', ['type 0 "SET visits 7"', ...steps(0, 0, 1, 1)]),
   })
   assertRows(rows, ['race,Ann,passed,', 'serial,Bo,failed,', 'meddler,Cy,failed,'])
+})
+
+test('each file is graded once, against its own lesson, unless the teacher overrules', t => {
+  const files = { race: `lesson first-steps\n${work('Ann', ['step 0', 'step 1', 'step 0', 'step 1'])}`, idle: `lesson oversell\n${fix('Bo', '')}` }
+  const marks = (...more) => grade(t, 'oversell', files, ...more).map(row => [row.split(',')[2], row.split(',').at(-1)].join())
+  assert.deepEqual(marks(), ['ungraded,first-steps', 'failed,oversell'])
+  assert.deepEqual(marks(pathOf('first-steps'), './race'), ['passed,first-steps', 'failed,oversell'])
+  assert.deepEqual(marks('--force'), ['failed,oversell', 'failed,oversell'])
 })
 
 test('a lesson that cannot be read is bad input', () => {

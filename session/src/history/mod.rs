@@ -14,7 +14,7 @@ use redstep_protocol::{Branch, Text, text};
 use super::Stopwatch;
 use crate::limits::{CHECKPOINT_BYTES, HISTORY_BYTES};
 pub(crate) use log::{Answered, Log, step_row};
-pub(crate) use run::{Entry, Run, Steps, actions, shared};
+pub(crate) use run::{Entry, Run, Steps, actions, begins_with, shared};
 pub(crate) use state::{Lifetime, Name, State};
 pub(crate) use transcript::Transcript;
 
@@ -38,8 +38,6 @@ pub(crate) struct History {
     now: State,
     /// The state before the last step.
     before: State,
-    /// How much of the time since the last step it took to reach the last deadline that has passed.
-    eventful_idle: u64,
     /// Rises whenever the run changes in any way but by growing.
     revision: u32,
 }
@@ -49,7 +47,6 @@ impl History {
         let start = State::new(world);
         let mut history = Self {
             branches: run.branches(),
-            eventful_idle: run.idle,
             run,
             log: Log::default(),
             checkpoints: vec![(0, start.clone())],
@@ -75,11 +72,6 @@ impl History {
 
     pub fn revision(&self) -> u32 {
         self.revision
-    }
-
-    /// The idle time worth saving. Saving all of it would rewrite the saved run on every tick.
-    pub fn eventful_idle(&self) -> u64 {
-        self.eventful_idle.min(self.run.idle)
     }
 
     pub fn position(&self) -> usize {
@@ -123,7 +115,6 @@ impl History {
         let (next, happened) = self.now.after(&entry)?;
         self.fork();
         entry.elapsed = entry.elapsed.saturating_add(std::mem::take(&mut self.run.idle));
-        self.eventful_idle = 0;
         self.log.add_step(&entry, &happened, &self.now, &next);
         self.run.steps.push(Rc::new(entry));
         self.arrive(next, started);
@@ -134,12 +125,8 @@ impl History {
     /// Lets time pass without a step. The past stands still.
     pub fn tick(&mut self, elapsed: u64) {
         if !self.in_past() && elapsed > 0 {
-            let deadline = self.now.world.next_deadline();
             self.run.idle = self.run.idle.saturating_add(elapsed);
             self.pass_time(elapsed);
-            if deadline.is_some_and(|deadline| deadline <= self.now.world.now()) {
-                self.eventful_idle = self.run.idle;
-            }
         }
     }
 
@@ -188,11 +175,23 @@ impl History {
             self.fork_at(shared);
             self.log.forget_after(shared);
             self.run.steps = steps.clone();
+            self.run.abandoned.retain(|branch| !begins_with(steps, branch));
             self.run.idle = 0;
             self.now = self.replay(self.position, None);
             self.note_revision();
         }
         self.seek(steps.len());
+    }
+
+    /// Loads steps that the lesson plays. Others that it played before do not become a branch.
+    pub fn narrate(&mut self, steps: &Steps) {
+        let branches = self.run.is_narrated().then(|| self.run.abandoned.clone());
+        self.load(steps);
+        if let Some(branches) = branches {
+            self.run.abandoned = branches;
+        }
+        self.run.narrated = self.run.narrated.max(steps.len());
+        self.note_revision();
     }
 
     pub fn restore(&mut self, branch: usize) {

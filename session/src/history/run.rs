@@ -26,6 +26,8 @@ pub(crate) struct Run {
     pub idle: u64,
     /// Each from its first step on, oldest first.
     pub abandoned: Vec<Steps>,
+    /// How many of the first steps the lesson played, rather than the learner.
+    pub narrated: usize,
 }
 
 impl From<Action> for Entry {
@@ -38,15 +40,45 @@ impl Run {
     /// Keeps the first `length` steps, and sets the run so far aside if it had more.
     pub fn fork(&mut self, length: usize) {
         if length < self.steps.len() {
-            self.abandoned.push(self.steps.clone());
-            if self.abandoned.len() > BRANCHES {
-                self.abandoned.remove(0);
-            }
+            self.add_branch(self.steps.clone());
             self.cut(length);
         }
     }
 
+    /// Branches are few, so one that another begins with takes no place of its own.
+    pub fn add_branch(&mut self, steps: Steps) {
+        if steps.is_empty() || self.abandoned.iter().any(|branch| begins_with(branch, &steps)) {
+            return;
+        }
+        self.abandoned.retain(|branch| !begins_with(&steps, branch));
+        self.abandoned.push(steps);
+        if self.abandoned.len() > BRANCHES {
+            self.abandoned.remove(0);
+        }
+    }
+
+    /// Whether the lesson can play all of the steps again, so that dropping them loses nothing.
+    pub fn is_narrated(&self) -> bool {
+        self.narrated == self.steps.len()
+    }
+
+    /// Whether any of it is the learner's doing.
+    pub fn is_work(&self) -> bool {
+        !self.is_narrated() || !self.abandoned.is_empty()
+    }
+
+    /// Goes back to no steps. Those that were the learner's become a branch.
+    pub fn set_aside(&mut self) {
+        if self.is_narrated() {
+            self.cut(0)
+        } else {
+            self.fork(0)
+        }
+        self.idle = 0;
+    }
+
     pub fn cut(&mut self, length: usize) {
+        self.narrated = self.narrated.min(length);
         while self.steps.len() > length {
             self.steps.remove(self.steps.len() - 1);
             self.idle = 0;
@@ -62,6 +94,10 @@ impl Run {
 /// How many steps two runs begin with in common.
 pub(crate) fn shared(one: &Steps, other: &Steps) -> usize {
     one.iter().zip(other.iter()).take_while(|(one, other)| one == other).count()
+}
+
+pub(crate) fn begins_with(steps: &Steps, start: &Steps) -> bool {
+    start.len() <= steps.len() && shared(steps, start) == start.len()
 }
 
 /// The actions that `entries` come to, with elapsed time as actions too.

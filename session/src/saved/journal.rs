@@ -3,7 +3,7 @@
 use redstep_protocol::Journal;
 
 use super::{Saved, write};
-use crate::history::{Run, shared};
+use crate::history::Run;
 
 #[derive(Default)]
 pub(crate) struct JournalWriter {
@@ -16,42 +16,22 @@ pub(crate) struct JournalWriter {
 
 impl JournalWriter {
     /// `rewritten` is the session, if it has changed in any way but by taking steps, moving and idling.
-    pub fn update(
-        &mut self,
-        rewritten: Option<Saved>,
-        run: &Run,
-        position: usize,
-        idle: u64,
-    ) -> Option<Journal> {
+    pub fn update(&mut self, rewritten: Option<Saved>, run: &Run, position: usize) -> Option<Journal> {
         let had = self.lines.len();
         let mut keep = had;
         if let Some(saved) = rewritten {
-            let lines = all_lines(&saved);
+            let lines = [write::head(&saved), write::run(&saved.run)].concat();
             keep = self.lines.iter().zip(&lines).take_while(|(old, new)| old == new).count();
             self.lines = lines;
         } else {
             self.lines.extend(run.steps.range(self.steps..run.steps.len()).map(|entry| write::step(entry)));
         }
         self.steps = run.steps.len();
-        let end = write::end(position, idle);
+        let end = write::end(position, run.idle);
         if keep == had && had == self.lines.len() && end == self.end {
             return None;
         }
         self.end.clone_from(&end);
         Some(Journal { keep: keep as u32, append: self.lines[keep..].iter().cloned().chain([end]).collect() })
     }
-}
-
-/// Each branch is written as it differs from the one before, so a new branch only adds lines.
-fn all_lines(saved: &Saved) -> Vec<String> {
-    let mut lines = write::head(saved);
-    let mut previous = None;
-    for steps in saved.run.abandoned.iter().chain([&saved.run.steps]) {
-        let from =
-            previous.map_or(0, |previous| shared(previous, steps).min(previous.len().saturating_sub(1)));
-        lines.extend(previous.map(|_| write::fork(from)));
-        lines.extend(steps.range(from..steps.len()).map(|entry| write::step(entry)));
-        previous = Some(steps);
-    }
-    lines
 }

@@ -25,17 +25,25 @@ pub(super) struct Saved {
     pub passed: Option<Steps>,
     pub run: Run,
     pub position: usize,
+    /// Whether it was read from a link's data, which replays exactly as it was sent.
+    pub is_link: bool,
 }
 
 impl Saved {
     /// Reads a link's data, or a journal's lines.
     pub fn read(text: &str) -> Result<Self, Text> {
         let text = text.trim_start_matches('\u{feff}').trim();
-        if text.starts_with(SIGNATURE) { read::read(text) } else { read::read(&link::unpack(text)?) }
+        if text.starts_with(SIGNATURE) {
+            return read::read(text);
+        }
+        Ok(Self { is_link: true, ..read::read(&link::unpack(text)?)? })
     }
 
-    pub fn link(&self) -> Result<String, Text> {
-        let mut lines = write::head(self);
+    /// A link's data for the last tab's code and the run.
+    pub fn link(mut self) -> Result<String, Text> {
+        let tab = self.tabs.pop().map(|tab| Tab::new(tab.kind, tab.name, tab.title, tab.scenario));
+        (self.tabs, self.passed, self.run.narrated) = (Vec::from_iter(tab), None, 0);
+        let mut lines = write::head(&self);
         lines.extend(self.run.steps.iter().map(|entry| write::step(entry)));
         lines.push(write::end(self.position, self.run.idle));
         link::pack(&lines.join("\n"))

@@ -16,7 +16,7 @@ use crate::variants::Tab;
 
 pub(super) fn read(text: &str) -> Result<Saved, Text> {
     let mut saved = Saved::default();
-    let mut ended = false;
+    let (mut ended, mut narrated) = (false, 0);
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let damaged =
             || text!("This saved run is damaged at line {number}.", "这份运行记录的第 {number} 行已损坏。");
@@ -25,7 +25,7 @@ pub(super) fn read(text: &str) -> Result<Saved, Text> {
         if number == 1 {
             check_version(words.number().filter(|_| keyword == SIGNATURE).ok_or_else(damaged)?)?;
         } else {
-            read_line(&mut saved, &keyword, &mut words)
+            read_line(&mut saved, &mut narrated, &keyword, &mut words)
                 .filter(|()| words.0.len() == 0)
                 .ok_or_else(damaged)?;
         }
@@ -37,6 +37,7 @@ pub(super) fn read(text: &str) -> Result<Saved, Text> {
             "这份运行记录已损坏：缺少结尾部分。"
         ));
     }
+    saved.run.narrated = narrated.min(saved.run.steps.len());
     Ok(saved)
 }
 
@@ -60,19 +61,23 @@ impl Words {
     }
 }
 
-fn read_line(saved: &mut Saved, keyword: &str, words: &mut Words) -> Option<()> {
+/// `narrated` is held back until the end, since each fork would shorten it.
+fn read_line(saved: &mut Saved, narrated: &mut usize, keyword: &str, words: &mut Words) -> Option<()> {
     match keyword {
         "lesson" => (saved.name, saved.page) = (words.text()?, words.number()?),
         "tab" => {
             let kind = words.text()?;
             let (kind, _) = KINDS.into_iter().find(|(_, word)| *word == kind)?;
-            saved.tabs.push(Tab {
-                kind,
-                name: words.text()?,
-                title: words.prose()?,
-                scenario: Scenario::default(),
-            });
+            saved.tabs.push(Tab::new(kind, words.text()?, words.prose()?, Scenario::default()));
         }
+        "given" => saved.tabs.last_mut()?.given = std::iter::from_fn(|| words.text()).collect(),
+        "solved" => saved.tabs.last_mut()?.solved = true,
+        "left" => {
+            let tab = saved.tabs.last_mut()?;
+            tab.left = std::mem::take(&mut saved.run);
+            (tab.position, tab.left.idle) = (words.number()?, words.number()?);
+        }
+        "narrated" => *narrated = words.number()?,
         "passed" => saved.passed = Some(std::mem::take(&mut saved.run.steps)),
         "fork" => saved.run.fork(words.number()?),
         "end" => (saved.position, saved.run.idle) = (words.number()?, words.number()?),

@@ -5,7 +5,7 @@ use redstep::console::{format_command, split_line};
 use redstep_checker::Action;
 
 use super::{SIGNATURE, Saved, VERSION};
-use crate::history::Entry;
+use crate::history::{Entry, Run, shared};
 use crate::variants::{Kind, Tab};
 
 pub(super) const KINDS: [(Kind, &str); 4] = [
@@ -27,6 +27,7 @@ fn line(words: &[&dyn ToString]) -> String {
 pub(super) fn head(saved: &Saved) -> Vec<String> {
     let mut lines = vec![line!(SIGNATURE, VERSION), line!("lesson", saved.name, saved.page)];
     saved.tabs.iter().for_each(|tab| write_tab(&mut lines, tab));
+    lines.extend((saved.run.narrated > 0).then(|| line!("narrated", saved.run.narrated)));
     if let Some(passed) = &saved.passed {
         lines.extend(passed.iter().map(|entry| step(entry)));
         lines.push(line!("passed"));
@@ -34,12 +35,33 @@ pub(super) fn head(saved: &Saved) -> Vec<String> {
     lines
 }
 
-fn write_tab(lines: &mut Vec<String>, Tab { kind, name, title, scenario }: &Tab) {
+fn write_tab(lines: &mut Vec<String>, tab: &Tab) {
+    let Tab { kind, name, title, scenario, left, position, solved, given } = tab;
     let kind = KINDS.iter().find(|(other, _)| other == kind).map_or("", |(_, word)| word);
     lines.push(line!("tab", kind, name, title.en, title.zh));
     for words in scenario.lines() {
         lines.push(format_command(&words.into_iter().map(Bytes::from).collect::<Vec<_>>()));
     }
+    lines.extend((!given.is_empty()).then(|| format!("given {}", given.join(" "))));
+    lines.extend(solved.then(|| line!("solved")));
+    if left.is_work() {
+        lines.extend(run(left));
+        lines.push(line!("left", position, left.idle));
+    }
+}
+
+/// Each branch is written as it differs from the one before, so a new branch only adds lines.
+pub(super) fn run(run: &Run) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut previous = None;
+    for steps in run.abandoned.iter().chain([&run.steps]) {
+        let from =
+            previous.map_or(0, |previous| shared(previous, steps).min(previous.len().saturating_sub(1)));
+        lines.extend(previous.map(|_| line!("fork", from)));
+        lines.extend(steps.range(from..steps.len()).map(|entry| step(entry)));
+        previous = Some(steps);
+    }
+    lines
 }
 
 pub(super) fn step(Entry { elapsed, action, typed }: &Entry) -> String {
@@ -63,10 +85,6 @@ pub(super) fn step(Entry { elapsed, action, typed }: &Entry) -> String {
         (Action::Send { console, argv }, Some(typed)) => line!("type", console, typed) + " " + &words(argv),
     };
     if *elapsed == 0 { action } else { format!("+{elapsed} {action}") }
-}
-
-pub(super) fn fork(length: usize) -> String {
-    line!("fork", length)
 }
 
 pub(super) fn end(position: usize, idle: u64) -> String {

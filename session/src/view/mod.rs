@@ -108,7 +108,7 @@ impl Session {
         changes.extend(replace(&mut sent.race, self.analysis.race()).map(Change::Race));
         changes.extend(replace(&mut sent.exercise, self.analysis.exercise()).map(Change::Exercise));
         let saved = is_rewritten.then(|| self.saved());
-        let journal = sent.journal.update(saved, history.run(), history.target(), history.eventful_idle());
+        let journal = sent.journal.update(saved, history.run(), history.target());
         changes.extend(journal.map(Change::Journal));
         self.view.sent = sent;
         changes

@@ -13,6 +13,8 @@ macro_rules! tests {
 
 mod consoles;
 mod determinism;
+mod grading;
+mod keeping;
 mod keys;
 mod lessons;
 mod page;

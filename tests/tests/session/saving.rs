@@ -92,14 +92,11 @@ tests! {
         assert_eq!(page.enter(0, "GET stock"), r#""1""#);
     }
 
-    fn ticks_are_saved_only_once_they_matter() {
+    fn the_clock_resumes_where_it_was() {
         let mut page = Page::sandbox();
         page.enter(0, "SET k v EX 1");
-        let saved = page.saved();
         page.send(Request::Tick(900.0));
-        assert_eq!(page.saved(), saved);
-        page.send(Request::Tick(900.0));
-        assert_eq!(Page::resume(None, &page.saved()).enter(0, "GET k"), "(nil)");
+        assert_eq!(Page::resume(None, &page.saved()).enter(0, "PTTL k"), "(integer) 100");
     }
 
     fn an_export_runs_on_one_connection() {

@@ -1,0 +1,85 @@
+//! Reads a file of handed-in work, also after mail or a chat program has wrapped, quoted or joined it.
+
+use redstep_protocol::limits::SAVED_BYTES;
+use redstep_protocol::{Text, text};
+
+use super::{SIGNATURE, VERSION};
+use crate::Work;
+
+/// What a file says. None of it is to be trusted.
+#[derive(Default)]
+pub(super) struct HandedIn {
+    version: Option<u32>,
+    pub lesson: Option<String>,
+    pub exercise: Option<String>,
+    pub run: Option<String>,
+    pub student: Option<String>,
+}
+
+impl HandedIn {
+    pub fn read(file: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(&file[..file.len().min(SAVED_BYTES)]);
+        let mut lines = text.lines().map(unquoted).filter(|line| !line.is_empty()).peekable();
+        let mut fields = Self::default();
+        while let Some(line) = lines.next() {
+            let (key, value) = line.split_once(' ').unwrap_or((line, ""));
+            let mut value = value.trim().to_owned();
+            let field = match key {
+                SIGNATURE => {
+                    fields.version = fields.version.or(value.parse().ok());
+                    continue;
+                }
+                "lesson" => &mut fields.lesson,
+                "exercise" => &mut fields.exercise,
+                "student" => &mut fields.student,
+                "run" => {
+                    value.extend(std::iter::from_fn(|| lines.next_if(|line| is_link_data(line))));
+                    // Quoted-printable mail marks each break that it adds with `=`.
+                    value.retain(|character| character != '=' && !character.is_whitespace());
+                    &mut fields.run
+                }
+                _ => continue,
+            };
+            field.get_or_insert(value);
+        }
+        fields
+    }
+
+    pub fn work(&self) -> Result<Work, Text> {
+        match (self.version, &self.run) {
+            (Some(VERSION), Some(run)) => Work::read(run),
+            (Some(version @ 2..), _) => Err(text!(
+                "This work was saved by a newer version of Redstep (format {version}). Update Redstep.",
+                "这份作业由更新版本的 Redstep 保存（格式 {version}）。请更新 Redstep。",
+            )),
+            _ => Err(Text::new(
+                "This is not a file from “Save my work”, or it has been cut short or saved in another encoding than UTF-8.",
+                "这不是用“保存作业”得到的文件，或者它不完整，或者被另存成了 UTF-8 以外的编码。",
+            )),
+        }
+    }
+}
+
+/// Each piece of work in a text that several were pasted into. Any other file is one piece.
+pub fn split_work(file: &[u8]) -> Vec<&[u8]> {
+    let (mut pieces, mut start, mut end, mut is_signed) = (Vec::new(), 0, 0, false);
+    for line in file.split_inclusive(|&byte| byte == b'\n') {
+        let is_signature = unquoted(&String::from_utf8_lossy(line)).split(' ').next() == Some(SIGNATURE);
+        if is_signature && std::mem::replace(&mut is_signed, true) {
+            pieces.push(&file[start..end]);
+            start = end;
+        }
+        end += line.len();
+    }
+    pieces.push(&file[start..]);
+    pieces
+}
+
+/// A line without the marks that a reply or a forward puts before it.
+fn unquoted(line: &str) -> &str {
+    line.trim_start_matches(|mark: char| mark.is_whitespace() || matches!(mark, '>' | '\u{feff}')).trim_end()
+}
+
+fn is_link_data(line: &str) -> bool {
+    line != "student" && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=".contains(&byte))
+}
