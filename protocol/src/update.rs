@@ -49,6 +49,8 @@ crate::data! {
         Refused(Vec<Problem>),
         /// Worth telling the user, though nothing went wrong.
         Notice(Text),
+        /// What was typed is this Lua script rather than commands, so nothing ran.
+        LuaPasted(String),
         Assist(Assist),
         Commands(Vec<CommandHelp>),
         Comparison(Comparison),

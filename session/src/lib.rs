@@ -124,7 +124,7 @@ impl Session {
             Request::Tick(_) => {}
             Request::Type { console, text } => {
                 self.prepare_to_act()?;
-                self.typing.submit(&mut self.history, console, &text)?;
+                return Ok(self.typing.submit(&mut self.history, console, &text)?);
             }
             Request::Interrupt(console) => self.hang_up(console, false)?,
             Request::CloseConsole(console) => self.hang_up(console, true)?,
@@ -151,7 +151,7 @@ impl Session {
                 self.check_exercise()?;
             }
             Request::Cancel => {
-                self.typing.cancel();
+                self.typing.abandon(&mut self.history, |_| true);
                 self.history.seek_by(0);
                 self.analysis.cancel();
             }

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use redstep::console::{Input, explain, format_answer, format_reply, readable, split_paste};
+use redstep::console::{
+    Input, Note, PastedKind, PastedLine, explain, format_answer, format_reply, read_paste, readable,
+};
 use redstep::{Bytes, Reply};
 
 use super::connection::{Connection, Received};
@@ -62,30 +64,53 @@ impl Console<'_> {
     }
 
     fn run_text(&self, text: &str) -> Result<(), Stop> {
-        let entries = match split_paste(text) {
-            Ok(entries) => entries,
+        let paste = match read_paste(text) {
+            Ok(paste) => paste,
             Err(note) => return Ok(aside(localised(&note))?),
         };
-        for entry in entries {
-            match read_input(entry.line.as_bytes()) {
-                Input::Blank => {}
-                Input::Quit => return Err(Stop::Quit),
-                Input::Clear => write!(io::stdout(), "{CLEAR_SCREEN}")?,
-                Input::Help(note) => writeln!(io::stdout(), "{}", localised(&note))?,
-                Input::Invalid { message, note } => {
-                    message.lines().try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
-                    aside(localised(&note))?;
-                }
-                Input::Command { command, repeat } => {
-                    (0..repeat).try_for_each(|_| self.run_command(&command))?
-                }
+        let mut notes = paste.notes;
+        notes.extend(paste.is_lua.then(|| Note {
+            en: "Nothing was run: this is Lua, not Redis commands. Save it as script.lua and enter: redis-cli --eval script.lua".into(),
+            zh: "未执行：这是 Lua 代码，不是 Redis 命令。请把它存为 script.lua，再输入：redis-cli --eval script.lua".into(),
+        }));
+        let mut rest = &paste.lines[..];
+        let mut result = Ok(());
+        while let (Ok(()), [line, after @ ..]) = (&result, rest) {
+            (result, rest) = (self.run_line(line, after.first()), after);
+        }
+        let count = rest.len();
+        notes.extend((count > 0).then(|| Note {
+            en: format!("The rest of the paste was not run (commands left: {count})."),
+            zh: format!("粘贴内容里剩下的 {count} 条命令没有执行。"),
+        }));
+        notes.iter().try_for_each(|note| aside(localised(note)))?;
+        result
+    }
+
+    fn run_line(&self, line: &PastedLine, next: Option<&PastedLine>) -> Result<(), Stop> {
+        match read_input(line.entry.line.as_bytes()) {
+            _ if line.kind == PastedKind::Interrupt => self.connection.borrow_mut().reconnect(),
+            Input::Blank => {}
+            // A transcript that goes on has started redis-cli again.
+            Input::Quit if next.is_some() => self.connection.borrow_mut().reconnect(),
+            Input::Quit => return Err(Stop::Quit),
+            Input::Clear => write!(io::stdout(), "{CLEAR_SCREEN}")?,
+            Input::Help(note) => writeln!(io::stdout(), "{}", localised(&note))?,
+            Input::Invalid { message, note } => {
+                message.lines().try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
+                aside(localised(&note))?;
+            }
+            Input::Command { command, repeat } => {
+                let waits = next.is_none_or(|next| next.kind != PastedKind::Interrupt);
+                (0..repeat).try_for_each(|_| self.run_command(&command, waits))?
             }
         }
         Ok(())
     }
 
-    /// Shows what arrives until the command is answered, or for a listener until Ctrl-C.
-    fn run_command(&self, command: &[Bytes]) -> Result<(), Stop> {
+    /// Shows what arrives until the command is answered, or for a listener until Ctrl-C. Unless it `waits`,
+    /// it shows only what arrives at once.
+    fn run_command(&self, command: &[Bytes], waits: bool) -> Result<(), Stop> {
         let mut connection = self.connection.borrow_mut();
         let started = Instant::now();
         connection.send(command);
@@ -103,7 +128,7 @@ impl Console<'_> {
                     }
                 }
             }
-            if !listening && !connection.is_waiting() {
+            if !waits || !listening && !connection.is_waiting() {
                 return self.interrupts.try_recv().map_or(Ok(()), |()| Err(Stop::Interrupted));
             }
             if self.interrupts.recv_timeout(TICK).is_ok() {

@@ -1,6 +1,7 @@
 //! What one console line asks for.
 
 use super::punctuation::{ascii_for, explain_lookalike};
+use super::shell::{Pipeline, pipeline};
 use super::{Note, SplitError, note, split_line};
 use crate::Bytes;
 use crate::engine::number::parse_integer;
@@ -28,7 +29,7 @@ pub enum Input {
 type Scripts<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Reads a line as redis-cli's prompt does. A whole shell command is understood too, such as
-/// `redis-cli --eval buy.lua k1 k2 , a1` or `redis-cli SCRIPT LOAD "$(cat buy.lua)"`.
+/// `redis-cli --eval buy.lua k1 k2 , a1` or `cat lib.lua | redis-cli -x FUNCTION LOAD`.
 pub fn interpret(line: &(impl AsRef<[u8]> + ?Sized), scripts: Scripts) -> Input {
     let line = line.as_ref();
     let words = match split_line(line) {
@@ -37,10 +38,13 @@ pub fn interpret(line: &(impl AsRef<[u8]> + ?Sized), scripts: Scripts) -> Input 
             return Input::Invalid { message: error.to_string(), note: explain_quotes(line, error) };
         }
     };
+    if let Some(pipeline) = str::from_utf8(line).ok().and_then(pipeline) {
+        return piped(pipeline, scripts).unwrap_or_else(|invalid| invalid);
+    }
     match &words[..] {
         [] => Input::Blank,
         [program, rest @ ..] if is_redis_cli(program) => {
-            shell_command(rest, scripts).unwrap_or_else(|invalid| invalid)
+            shell_command(rest, None, scripts).unwrap_or_else(|invalid| invalid)
         }
         [word, ..] if word.is("quit") || word.is("exit") => Input::Quit,
         [word] if word.is("clear") => Input::Clear,
@@ -53,7 +57,7 @@ pub fn interpret(line: &(impl AsRef<[u8]> + ?Sized), scripts: Scripts) -> Input 
 }
 
 pub(super) fn is_redis_cli(program: &[u8]) -> bool {
-    let name = program.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    let name = program.rsplit(|&byte| byte == b'/' || byte == b'\\').next().unwrap_or_default();
     name.eq_ignore_ascii_case(b"redis-cli") || name.eq_ignore_ascii_case(b"redis-cli.exe")
 }
 
@@ -70,8 +74,36 @@ fn repeated(command: Vec<Bytes>, count: &[u8]) -> Input {
     }
 }
 
-fn shell_command(mut words: &[Bytes], scripts: Scripts) -> Result<Input, Input> {
-    let (mut script, mut count) = (None, &b"1"[..]);
+fn piped(pipeline: Pipeline, scripts: Scripts) -> Result<Input, Input> {
+    let (redis_cli, input) = match pipeline {
+        Pipeline::File { file, redis_cli } => (redis_cli, load(file.trim_matches(['"', '\'']), scripts)?),
+        Pipeline::Echo { words, redis_cli } => {
+            let mut words = split_line(words).unwrap_or_default();
+            let options: Vec<_> = words
+                .drain(..words.iter().take_while(|word| word.is("-n") || word.is("-e")).count())
+                .collect();
+            let end = if options.iter().any(|option| option.is("-n")) { "" } else { "\n" };
+            let words: Vec<&[u8]> = words.iter().map(|word| &word[..]).collect();
+            (redis_cli, [&words.join(&b' ')[..], end.as_bytes()].concat().into())
+        }
+        Pipeline::Other(operator) => {
+            let note = note!(
+                "Nothing was run: {operator} needs a shell, and this console is not one. Enter each Redis command by itself.",
+                "未执行：{operator} 需要 shell，而这个控制台不是 shell。请逐条输入 Redis 命令。",
+            );
+            return Err(Input::Invalid { message: String::new(), note });
+        }
+    };
+    shell_command(
+        split_line(redis_cli).unwrap_or_default().get(1..).unwrap_or_default(),
+        Some(input),
+        scripts,
+    )
+}
+
+/// `input` is what was piped in.
+fn shell_command(mut words: &[Bytes], mut input: Option<Bytes>, scripts: Scripts) -> Result<Input, Input> {
+    let (mut script, mut count, mut last) = (None, &b"1"[..], None);
     while let Some(option) = words.first().filter(|word| word.starts_with(b"-")) {
         let used = match (&option[..], words.get(1)) {
             (b"--eval", Some(file)) => {
@@ -81,6 +113,10 @@ fn shell_command(mut words: &[Bytes], scripts: Scripts) -> Result<Input, Input> 
             (b"-r", Some(value)) => {
                 count = value;
                 2
+            }
+            (b"-x", _) if input.is_some() => {
+                last = input.take();
+                1
             }
             // There is one server, and it needs no password.
             (b"-h" | b"-p" | b"-a" | b"--user" | b"--pass", Some(_)) => 2,
@@ -97,11 +133,19 @@ fn shell_command(mut words: &[Bytes], scripts: Scripts) -> Result<Input, Input> 
     {
         return Err(Input::Invalid { message: String::new(), note });
     }
-    let command = match script {
+    if input.is_some() {
+        let note = note!(
+            "Nothing was run: this console takes piped input only as the last argument, with -x. Paste the commands themselves instead.",
+            "未执行：这个控制台只能通过 -x 把管道输入用作最后一个参数。请直接粘贴那些命令。",
+        );
+        return Err(Input::Invalid { message: String::new(), note });
+    }
+    let mut command: Vec<_> = match script {
         Some(script) => eval_command(script, words),
         None if words.is_empty() => return Ok(Input::Blank),
         None => words.iter().map(|word| substitute_file(word, scripts)).collect::<Result<_, _>>()?,
     };
+    command.extend(last);
     Ok(repeated(command, count))
 }
 
@@ -136,13 +180,17 @@ fn unsupported_option(option: &str) -> Input {
             "--eval needs a script: redis-cli --eval file.lua key1 key2 , arg1",
             "--eval 后面需要脚本文件：redis-cli --eval file.lua key1 key2 , arg1",
         ),
+        "-x" => note!(
+            "-x needs input: cat lib.lua | redis-cli -x FUNCTION LOAD",
+            "-x 需要输入内容：cat lib.lua | redis-cli -x FUNCTION LOAD",
+        ),
         "-n" => note!(
             "To use another database, type SELECT and its number.",
             "要切换数据库，请输入 SELECT 和数据库编号。"
         ),
         _ => note!(
-            "This console does not take redis-cli's option {option}. It takes --eval and -r.",
-            "此控制台不支持 redis-cli 的 {option} 选项，可用的是 --eval 和 -r。",
+            "This console does not take redis-cli's option {option}. It takes --eval, -r and -x.",
+            "此控制台不支持 redis-cli 的 {option} 选项，可用的是 --eval、-r 和 -x。",
         ),
     };
     Input::Invalid { message: String::new(), note }
@@ -204,6 +252,18 @@ mod tests {
     }
 
     #[test]
+    fn what_is_piped_in_is_the_last_argument() {
+        for line in [
+            "cat f.lua | redis-cli -x SCRIPT LOAD",
+            "redis-cli -x SCRIPT LOAD < f.lua",
+            "echo 'return' 1 | redis-cli -x SCRIPT LOAD",
+        ] {
+            assert_eq!(meaning(line), r#"1 x SCRIPT LOAD "return 1\n""#);
+        }
+        assert_eq!(meaning("RPUSH q a | b < c"), "1 x RPUSH q a | b < c");
+    }
+
+    #[test]
     fn names_the_cause_of_a_bad_line() {
         for (line, cause) in [
             ("SET 键 \"v", "the \" at character 7 is never closed"),
@@ -214,6 +274,8 @@ mod tests {
             ("redis-cli --eval g.lua", "no script called g.lua"),
             ("redis-cli –eval f.lua", "typographic dash"),
             ("redis-cli --scan", "option --scan"),
+            ("redis-cli KEYS * | xargs redis-cli DEL", "| needs a shell"),
+            ("cat f.lua | redis-cli", "with -x"),
             ("0 PING", "at least 1"),
         ] {
             assert!(meaning(line).contains(cause), "{line}: {}", meaning(line));

@@ -10,6 +10,7 @@ mod punctuation;
 mod readable;
 #[cfg(test)]
 mod reference;
+mod shell;
 pub mod syntax;
 
 pub use crate::server::{ProtocolError, RequestParser};
@@ -17,7 +18,7 @@ pub use crate::words::{SplitError, is_unfinished, split_line};
 pub use assist::{complete, hint};
 pub use explain::explain;
 pub use input::{Input, interpret};
-pub use paste::{Entry, split_paste};
+pub use paste::{Entry, Paste, PastedKind, PastedLine, read_paste, split_paste};
 pub use print::{format_answer, format_command, format_reply, print_answer};
 pub use readable::readable;
 

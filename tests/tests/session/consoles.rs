@@ -75,6 +75,26 @@ tests! {
         assert_eq!(page.enter(1, "EXISTS q"), "(integer) 0");
     }
 
+    fn a_blog_s_transcript_runs_as_meant_and_says_what_was_skipped() {
+        let mut page = Page::sandbox();
+        page.enter(0, "[2]> SUBSCRIBE c\n1) \"subscribe\"\n^C\n[2]> RPUSH q a # 从右边加入\n(integer) 1\n");
+        assert_eq!((page.values("q"), &*page.screen.consoles[0].prompt), (vec!["a"], "redstep[2]> "));
+        assert!(page.last_line(0).aside.as_ref().unwrap().en.contains("# 从右边加入"));
+    }
+
+    fn a_paste_that_is_stopped_says_how_much_did_not_run() {
+        let mut page = Page::sandbox();
+        page.start(Request::Type { console: 0, text: "1000000000 INCR n\nPING\nPING".into() });
+        page.send(Request::Cancel);
+        assert!(page.last_line(0).aside.as_ref().unwrap().en.contains("left: 2"));
+    }
+
+    fn bare_lua_is_offered_as_a_script() {
+        let mut page = Page::sandbox();
+        let offer = page.send(Request::Type { console: 0, text: "```lua\r\nlocal n = 1\r\nreturn n\r\n```".into() });
+        assert_eq!((offer, page.screen.status.length), (Some(Change::LuaPasted("local n = 1\nreturn n\n".into())), 0));
+    }
+
     fn eval_takes_a_script_from_the_editor() {
         let mut page = Page::lesson(SHOP);
         assert_eq!(page.enter(0, "redis-cli --eval buy.lua stock"), "(integer) 1");
