@@ -36,8 +36,15 @@ impl Redstep {
     }
 
     #[cfg(not(target_family = "wasm"))]
-    pub(crate) fn now(&self) -> u64 {
-        self.engine.now()
+    pub(crate) fn inspect(&self) -> &Engine {
+        &self.engine
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn is_in_transaction(&self, connection: usize) -> bool {
+        self.engine
+            .connection(self.connections[connection].client)
+            .is_some_and(|open| open.is_in_transaction())
     }
 
     /// The messages that subscribers would get if this much time passed.

@@ -8,6 +8,19 @@ pub use long_double::LongDouble;
 pub use print::format_double;
 pub use read::{parse_double, read_double};
 
+/// A cursor, or half of a stream ID. Redis refuses a negative integer, and leaves any other spelling
+/// to C's `strtoull`, which skips spaces, takes a sign, and wraps a negative number round.
+pub fn parse_unsigned(text: &[u8]) -> Option<u64> {
+    if let Some(integer) = parse_integer(text) {
+        return integer.try_into().ok();
+    }
+    let text = str::from_utf8(text).ok()?.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
+    match text.strip_prefix('-') {
+        Some(digits) if !digits.starts_with('+') => digits.parse().ok().map(u64::wrapping_neg),
+        _ => text.parse().ok(),
+    }
+}
+
 /// An integer in its one canonical spelling: no `+`, spaces or leading zeros.
 pub fn parse_integer(text: &[u8]) -> Option<i64> {
     match text {

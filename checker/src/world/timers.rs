@@ -56,7 +56,9 @@ impl World {
 
     /// Whether anything can fall due that `timers` does not list.
     pub(crate) fn has_unlisted_timers(&self) -> bool {
-        self.engines().any(|engine| engine.has_expiring_parts() || engine.busy_client().is_some())
+        self.engines().any(|engine| {
+            engine.has_expiring_parts() || engine.has_claimers() || engine.busy_client().is_some()
+        })
     }
 
     /// Gives a timer another deadline. It fires when time next passes, if only by 0 ms.

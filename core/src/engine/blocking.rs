@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 
+use super::claimers::ClaimWait;
 use super::collections::SortedMap;
 use super::context::Origin;
 use super::dispatch::call_work;
@@ -31,6 +32,7 @@ pub(crate) struct Blocked {
     pub keys: Vec<Bytes>,
     pub awaited: Awaited,
     pub deadline: Option<u64>,
+    pub claim: Option<ClaimWait>,
     /// Rises with each client that blocks.
     pub arrival: u64,
 }
@@ -42,6 +44,8 @@ pub(crate) struct Waiters {
     timeouts: SortedMap<(u64, u64), ClientId>,
     /// Keys with waiters that have changed since those were last tried.
     pub ready: VecDeque<(usize, Bytes)>,
+    /// Those that idle entries can wake.
+    pub claimers: SortedMap<ClientId, ()>,
     arrivals: u64,
     pub count: usize,
 }
@@ -123,7 +127,7 @@ impl Context<'_> {
     /// Waits until one of `keys` holds what is awaited, and then runs the command again.
     /// A timeout, like a command that may not wait, answers with a nil array.
     pub fn block(&mut self, keys: &[Bytes], awaited: Awaited, deadline: Option<u64>) -> Result<Reply> {
-        self.block_as(self.argv.to_vec(), keys, awaited, deadline)
+        self.block_as(self.argv.to_vec(), keys, awaited, deadline, None)
     }
 
     /// Like `block`, but runs `argv` on waking, since XREAD's `$` must keep its meaning.
@@ -133,10 +137,18 @@ impl Context<'_> {
         keys: &[Bytes],
         awaited: Awaited,
         deadline: Option<u64>,
+        claim: Option<ClaimWait>,
     ) -> Result<Reply> {
         if self.may_block() {
-            let blocked =
-                Blocked { command: self.command, argv, keys: keys.to_vec(), awaited, deadline, arrival: 0 };
+            let blocked = Blocked {
+                command: self.command,
+                argv,
+                keys: keys.to_vec(),
+                awaited,
+                deadline,
+                claim,
+                arrival: 0,
+            };
             self.engine.waiters.arrivals += 1;
             self.engine
                 .start_waiting(self.client, Blocked { arrival: self.engine.waiters.arrivals, ..blocked });
@@ -158,6 +170,9 @@ impl Engine {
         if let Some(deadline) = blocked.deadline {
             self.waiters.timeouts.insert((deadline, blocked.arrival), id);
         }
+        if blocked.claim.is_some() {
+            self.waiters.claimers.insert(id, ());
+        }
         self.waiters.count += 1;
         client.blocked = Some(blocked);
     }
@@ -171,6 +186,7 @@ impl Engine {
         if let Some(deadline) = blocked.deadline {
             self.waiters.timeouts.remove(&(deadline, blocked.arrival));
         }
+        self.waiters.claimers.remove(&id);
         self.waiters.count -= 1;
         Some(blocked)
     }
@@ -199,7 +215,7 @@ impl Engine {
     }
 
     pub(super) fn serve_waiters(&mut self) {
-        while let Some((db, key)) = self.waiters.ready.pop_front() {
+        while let Some((db, key)) = self.waiters.ready.pop_front().or_else(|| self.due_claim()) {
             for queue in [Awaited::List, Awaited::SortedSet, Awaited::Stream] {
                 self.serve_queue(db, &key, queue);
             }

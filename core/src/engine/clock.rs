@@ -59,6 +59,7 @@ impl Engine {
         let expiry = self.next_expiry().map(|expiry| expiry.at + 1);
         expiry
             .into_iter()
+            .chain(self.next_claim().map(|(at, ..)| at).filter(|&at| at > self.now()))
             .chain(self.waiters.next_timeout())
             .chain(self.pause.as_ref().map(|pause| pause.until))
             .min()

@@ -55,6 +55,10 @@ impl Engine {
         let database = self.database_mut(db);
         let fields = match database.value_mut(key) {
             Some(Value::Hash(hash)) => Rc::make_mut(hash).remove_expired(now),
+            Some(Value::Stream(stream)) => {
+                Rc::make_mut(stream).producers.remove_expired(now);
+                0
+            }
             _ => 0,
         };
         let is_spent = database.measure(key).is_some_and(|value| value.stored().is_spent());

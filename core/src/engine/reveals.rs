@@ -43,6 +43,8 @@ pub(crate) enum Sees {
     Identity,
     /// Statistics, encodings, or anything else that earlier commands have left behind.
     History,
+    /// The clock, the bytes inside a value, and history.
+    Everything,
     /// It depends on the request's words.
     Depends(fn(&[Bytes]) -> Sees),
 }
@@ -58,6 +60,7 @@ impl Sees {
             Self::Countdown => Reveals::COUNTDOWN,
             Self::Identity => Reveals::IDENTITY | Reveals::SERVER,
             Self::History => Reveals::HISTORY | Reveals::SERVER,
+            Self::Everything => Reveals::CLOCK | Reveals::SPELLING | Reveals::HISTORY | Reveals::SERVER,
             Self::Depends(sees) => sees(argv).reveals(argv),
         }
     }
@@ -78,6 +81,15 @@ pub(crate) fn expiry(argv: &[Bytes]) -> Sees {
     if has(argv, &["exat", "pxat", "absttl"]) { Sees::Clock } else { Sees::Keys }
 }
 
+/// For SET and DELEX, which may also compare a digest.
+pub(crate) fn condition(argv: &[Bytes]) -> Sees {
+    match (expiry(argv), has(argv, &["ifdeq", "ifdne"])) {
+        (sees, false) => sees,
+        (Sees::Keys, true) => Sees::Spelling,
+        (_, true) => Sees::Everything,
+    }
+}
+
 /// For a command that may compare a new expiry with the old.
 pub(crate) fn comparison(argv: &[Bytes]) -> Sees {
     if has(argv, &["gt", "lt"]) { Sees::Countdown } else { Sees::Keys }
@@ -95,6 +107,7 @@ pub(crate) fn tracking(argv: &[Bytes]) -> Sees {
 pub(crate) fn stream(argv: &[Bytes]) -> Sees {
     match &argv[0] {
         name if name.is("xinfo") && has(argv, &["full"]) => Sees::History,
+        name if name.is("xadd") && has(argv, &["idmpauto"]) => Sees::Everything,
         name if name.is("xadd") && has(argv, &["*"]) => Sees::Clock,
         name if name.is("xpending") && argv.len() > 3 => Sees::Clock,
         name if name.is("xreadgroup") && has(argv, &["claim"]) => Sees::Clock,

@@ -19,6 +19,8 @@ const HAS_ONE_SCORE: &str =
 pub fn leeway(engine: &Runner<Redstep>, action: &Action) -> Option<Leeway> {
     let (client, command) = match action {
         Action::Send { client, command } => (client, command),
+        // Redis wakes them late, which shows in the idle times that they get.
+        Action::Advance { .. } if engine.server.inspect().has_claimers() => return None,
         Action::Advance { milliseconds } if merges_expiries(engine.server, *milliseconds) => return None,
         _ => return Some(Leeway::of(action)),
     };
@@ -164,6 +166,11 @@ impl Step<'_> {
             }
             // EXEC's reply breaks if it is silenced half way, and a QUIT that has no reply is put off.
             "client" | "quit" => is_hidden,
+            // Confirmations get out of a silenced EXEC.
+            name if name.ends_with("subscribe") => {
+                self.ask(&["PING".into()]) == Some(Reply::Frames(Vec::new()))
+                    && self.connection.is_some_and(|connection| self.engine.is_in_transaction(connection))
+            }
             _ => false,
         }
     }
@@ -171,11 +178,15 @@ impl Step<'_> {
     /// What has expired goes at once from the engine, and from Redis when it next looks.
     fn stores_expired_data(&self) -> bool {
         let is_past = |time: &Bytes, millis| {
-            time.to_text().parse().is_ok_and(|time: i128| time * millis <= self.engine.now().into())
+            time.to_text().parse().is_ok_and(|time: i128| time * millis <= self.engine.inspect().now().into())
         };
-        self.name == "msetex"
-            && (self.after("EXAT").any(|time| is_past(time, 1000))
-                || self.after("PXAT").any(|time| is_past(time, 1)))
+        // Generated IDs are mostly far older than producers' records are kept.
+        let is_old = |id: &Bytes| !id.starts_with(b"17");
+        self.name == "xidmprecord" && self.words.get(4).is_some_and(is_old)
+            || self.name == "xcfgset" && self.after("IDMP-DURATION").any(|seconds| &seconds[..] == b"1")
+            || self.name == "msetex"
+                && (self.after("EXAT").any(|time| is_past(time, 1000))
+                    || self.after("PXAT").any(|time| is_past(time, 1)))
     }
 
     fn meets_limit(&self, is_hidden: bool) -> bool {

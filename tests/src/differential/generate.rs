@@ -10,6 +10,10 @@ use super::values::{KEYS, ODD, value};
 use crate::transcript::Action;
 
 const CLIENTS: &[&str] = &["A", "B", "C", "D"];
+/// Stands for Redis's answer to the latest DUMP.
+pub const REDIS_PAYLOAD: &str = "{dump}";
+/// Stands for the other server's answer to it.
+pub const OTHERS_PAYLOAD: &str = "{other's dump}";
 const ACTIONS: usize = 300;
 /// Runs the command that follows it from a script.
 pub const THROUGH_SCRIPT: [&str; 2] = ["return redis.pcall(unpack(ARGV))", "return redis.call(unpack(ARGV))"];
@@ -20,7 +24,7 @@ const SERVER_COMMANDS: &str = "dbsize flushall flushdb swapdb time echo hello pi
                                client|trackinginfo client|getredir acl|setuser acl|getuser acl|deluser acl|list";
 /// These answer with facts about Redis's own memory or files.
 const NOT_COMPARABLE: &str = "object|refcount object|idletime object|freq function|dump function|restore \
-                              function|stats script|debug wait waitaof dump restore";
+                              function|stats script|debug wait waitaof";
 
 /// Some data to start from, since few random commands create any.
 const SETUP: &[&str] = &[
@@ -37,6 +41,7 @@ const SETUP: &[&str] = &[
     "XADD x1 1-1 a 1",
     "XADD x1 2-1 b 2",
     "XGROUP CREATE x1 g1 0 MKSTREAM",
+    "XREADGROUP GROUP g1 alice COUNT 2 STREAMS x1 >",
     "XGROUP CREATE x2 g1 $ MKSTREAM",
 ];
 /// Makes small values cross the sizes at which Redis changes their encoding.
@@ -104,9 +109,15 @@ pub fn sequence(seed: u64, focus: Option<&str>) -> Vec<Action> {
             }
         });
     }
-    actions.extend(
-        KEYS.iter().flat_map(|key| VIEWS.iter().map(move |view| send("Z", &view.replace("{}", key)))),
-    );
+    let views = |key| VIEWS.iter().map(move |view| send("Z", &view.replace("{}", key)));
+    actions.extend(KEYS.iter().copied().flat_map(views));
+    // Then the servers exchange their data, where no monitor shows the payloads.
+    actions.extend(CLIENTS.iter().chain(&["M"]).map(|&client| Action::Close { client: client.into() }));
+    for key in KEYS.iter().copied().filter(|_| rng.u8(..3) == 0) {
+        let restore = format!("RESTORE {key} 0 \"{OTHERS_PAYLOAD}\" REPLACE");
+        actions
+            .extend([send("Z", &format!("DUMP {key}")), send("Z", &restore)].into_iter().chain(views(key)));
+    }
     actions
 }
 

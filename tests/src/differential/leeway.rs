@@ -10,7 +10,7 @@ pub enum Leeway {
     None,
     /// The order is that of a hash table, or of expiry's sampling.
     Order,
-    /// The choice is random, so only errors and the shape of the reply must agree.
+    /// The choice is random, or the bytes of a payload differ, so only errors and the shape of the reply must agree.
     Choice,
     /// The reply describes the server, so only errors must agree.
     Content,
@@ -18,7 +18,7 @@ pub enum Leeway {
 
 const BY_HASH_TABLE: &str = "keys smembers sinter sunion sdiff hgetall hkeys hvals pubsub unsubscribe punsubscribe \
                              sunsubscribe function config @advance";
-const BY_CHANCE: &str = "srandmember hrandfield zrandmember randomkey";
+const BY_CHANCE: &str = "dump srandmember hrandfield zrandmember randomkey";
 const BY_SERVER: &str = "hello scan sscan hscan zscan";
 
 impl Leeway {

@@ -3,6 +3,7 @@
 mod comparable;
 mod generate;
 mod leeway;
+mod payloads;
 mod values;
 
 use std::collections::BTreeSet;
@@ -15,6 +16,7 @@ use crate::runner::Runner;
 use crate::transcript::Action;
 use crate::{RealRedis, Redstep};
 use leeway::{Leeway, command_name};
+use payloads::Payloads;
 
 /// Compares at least `commands` commands, in sequences numbered from `first_seed`, and returns how many.
 /// `report` gets a short transcript, with Redis's output, for each command that is answered differently.
@@ -60,7 +62,7 @@ impl Run {
     fn of(actions: &[Action]) -> Self {
         let (mut engine, mut redis) = (Redstep::start(Limits::default()), RealRedis::start());
         let (mut engine, mut redis) = (Runner::new(&mut engine), Runner::new(&mut redis));
-        let mut run = Self::default();
+        let (mut run, mut payloads) = (Self::default(), Payloads::default());
         for action in actions {
             let Some(allowed) =
                 survives(|| comparable::leeway(&engine, action)).unwrap_or(Some(Leeway::None))
@@ -69,9 +71,12 @@ impl Run {
             };
             let tidying = leeway::tidy_up(action).map(|action| (action, Leeway::None));
             for (action, allowed) in [(action.clone(), allowed)].into_iter().chain(tidying) {
-                let ours = survives(|| engine.play(&action, None)).unwrap_or_else(|| vec!["(panic)".into()]);
-                let theirs = redis.play(&action, None);
-                let agree = allowed.allows(&ours, &theirs);
+                let (for_engine, for_redis) = payloads.fill_in(&action);
+                let ours =
+                    survives(|| engine.play(&for_engine, None)).unwrap_or_else(|| vec!["(panic)".into()]);
+                let theirs = redis.play(&for_redis, None);
+                payloads.note(&action, &ours, &theirs);
+                let agree = payloads.widen(&action, allowed).allows(&ours, &theirs);
                 run.steps.push((action, theirs));
                 if !agree {
                     run.difference = Some(ours);

@@ -36,7 +36,7 @@ impl RealRedis {
     }
 
     /// Returns nothing once the server has shut down.
-    fn ask(&mut self, line: &str) -> Option<Reply> {
+    pub fn ask(&mut self, line: &str) -> Option<Reply> {
         self.control.ask(line).ok().or_else(|| {
             // CLIENT KILL can hit this connection too.
             self.control = Connection::open(self.process.port).ok()?;

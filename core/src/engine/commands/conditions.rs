@@ -9,7 +9,7 @@ const DIGEST_DIGITS: usize = 16;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
-    Group::String.command("delex", -2, WRITE | FAST, Sees::Keys, delex).key().syntax("key [IFEQ value|IFNE value|IFDEQ digest|IFDNE digest]")
+    Group::String.command("delex", -2, WRITE | FAST, Sees::Depends(reveals::condition), delex).key().syntax("key [IFEQ value|IFNE value|IFDEQ digest|IFDNE digest]")
         .about("Delete a key if its string passes a comparison.", "仅在字符串满足比较条件时删除键。"),
     Group::String.command("digest", 2, READONLY | FAST, Sees::Spelling, digest).key().syntax("key")
         .about("Give a string's hash, for IFDEQ and IFDNE.", "返回字符串的摘要，供 IFDEQ 和 IFDNE 使用。"),

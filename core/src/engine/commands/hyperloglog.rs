@@ -86,6 +86,7 @@ fn pfcount(ctx: &mut Context, args: Args) -> Result<Reply> {
     let estimate = union(ctx, keys)?.0.estimate();
     open_mut(ctx, key)?.cache(estimate);
     // This write sends no event, but it does break a WATCH.
+    ctx.engine.note_key(key, true);
     ctx.engine.key_changed(ctx.db, key);
     ctx.engine.stats.changes += 1;
     Ok(estimate.into())

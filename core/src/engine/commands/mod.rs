@@ -7,6 +7,7 @@ mod conditions;
 mod config;
 mod connection;
 mod debug;
+mod dump;
 mod expiry;
 mod field_expiry;
 mod geo;
@@ -43,6 +44,7 @@ pub(super) static FAMILIES: &[&[Command]] = &[
     bits::COMMANDS,
     keys::COMMANDS,
     expiry::COMMANDS,
+    dump::COMMANDS,
     scan::COMMANDS,
     sort::COMMANDS,
     lists::COMMANDS,

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::engine::glob;
-use crate::engine::number::format_double;
+use crate::engine::number::{format_double, parse_unsigned};
 use crate::engine::values::members::Members;
 use crate::engine::values::{Hash, Set, SortedSet, Typed};
 
@@ -76,9 +76,7 @@ fn batch_reply(cursor: u64, items: Reply) -> Reply {
 }
 
 fn cursor(args: &mut Args) -> Result<u64> {
-    let text = args.next()?.to_text();
-    let digits = if text == "-0" { "0" } else { text.trim_ascii_start() };
-    Ok(digits.parse().map_err(|_| "ERR invalid cursor")?)
+    Ok(parse_unsigned(args.next()?).ok_or("ERR invalid cursor")?)
 }
 
 fn scan(ctx: &mut Context, mut args: Args) -> Result<Reply> {

@@ -13,7 +13,7 @@ const GROWS: u32 = WRITE | DENYOOM;
 pub(super) static COMMANDS: &[Command] = &[
     GROUP.command("get", 2, READONLY | FAST, Sees::Keys, |ctx, mut args| get(ctx, args.next()?)).key().syntax("key")
         .about("Read a string.", "读取字符串。"),
-    GROUP.command("set", -3, GROWS, Sees::Depends(reveals::expiry), set).key()
+    GROUP.command("set", -3, GROWS, Sees::Depends(reveals::condition), set).key()
         .syntax("key value [NX|XX|IFEQ value|IFNE value|IFDEQ digest|IFDNE digest] [GET] \
                  [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]")
         .about("Store a string, replacing the key and its expiry.", "写入字符串，并替换原有的值和过期时间。"),

@@ -41,6 +41,8 @@ pub struct Settings {
     pub zset_max_listpack_value: i64,
     pub stream_node_max_entries: i64,
     pub stream_node_max_bytes: i64,
+    pub stream_idmp_duration: i64,
+    pub stream_idmp_maxsize: i64,
     pub hll_sparse_max_bytes: i64,
 }
 

@@ -3,6 +3,7 @@
 use super::Settings;
 use super::kind::Kind::{self, *};
 use crate::engine::eviction::POLICY_NAMES;
+use crate::engine::values::stream::producers::{MOST_RECORDS, MOST_SECONDS};
 
 pub(crate) struct Parameter {
     /// Its name, then any older name after a space.
@@ -65,6 +66,8 @@ pub(crate) static PARAMETERS: &[Parameter] = &[
     }),
     used("stream-node-max-entries", "100", LONG, |s| &mut s.stream_node_max_entries),
     used("stream-node-max-bytes", "4096", Memory(0), |s| &mut s.stream_node_max_bytes),
+    used("stream-idmp-duration", "100", Integer(1, MOST_SECONDS), |s| &mut s.stream_idmp_duration),
+    used("stream-idmp-maxsize", "100", Integer(1, MOST_RECORDS), |s| &mut s.stream_idmp_maxsize),
     used("hll-sparse-max-bytes", "3000", Memory(0), |s| &mut s.hll_sparse_max_bytes),
     stored("acl-pubsub-default", "resetchannels", Choice("allchannels, resetchannels")),
     stored("aclfile", "", Immutable),

@@ -73,6 +73,23 @@ impl Engine {
         self.database_mut(db).set_usage(key, usage);
     }
 
+    /// RESTORE's IDLETIME and FREQ, of which the policy heeds one.
+    pub(crate) fn restore_usage(
+        &mut self,
+        db: usize,
+        key: &[u8],
+        idle_seconds: Option<u64>,
+        count: Option<u8>,
+    ) {
+        let Some(mut usage) = self.databases[db].get(key).map(|entry| entry.usage) else { return };
+        if self.policy().ranking == Ranking::Frequency {
+            usage.count = count.unwrap_or(usage.count);
+        } else {
+            usage.second = usage.second.wrapping_sub(idle_seconds.unwrap_or(0) as u32);
+        }
+        self.database_mut(db).set_usage(key, usage);
+    }
+
     /// The LRM policies go by writes alone.
     pub(in crate::engine) fn note_write(&mut self, db: usize, key: &[u8]) {
         if self.policy().ranking == Ranking::Modification

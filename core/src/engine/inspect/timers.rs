@@ -16,6 +16,11 @@ impl Engine {
         self.databases.iter().any(|database| database.part_expiries().len() > 0)
     }
 
+    /// Whether a blocked client waits for a stream's pending entries to have lain idle.
+    pub fn has_claimers(&self) -> bool {
+        !self.waiters.claimers.is_empty()
+    }
+
     /// Makes `gone_at` the first millisecond without the key, and tells nobody.
     pub fn move_expiry(&mut self, db: usize, key: &Bytes, gone_at: u64) {
         self.database_mut(db).set_expiry(key, Some(gone_at - 1));

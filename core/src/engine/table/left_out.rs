@@ -6,7 +6,7 @@ use crate::Bytes;
 pub(crate) const LEFT_OUT: &[(&str, &str)] = &[
     ("cluster", "asking cluster migrate readonly readwrite restore-asking trimslots"),
     ("replication", "failover psync replconf replicaof slaveof sync waitaof"),
-    ("persistence", "bgrewriteaof bgsave config|rewrite dump lastsave restore save"),
+    ("persistence", "bgrewriteaof bgsave config|rewrite lastsave save"),
     ("modules", "module"),
     (
         "server operations",
@@ -23,7 +23,6 @@ pub(crate) const LEFT_OUT: &[(&str, &str)] = &[
         "vector sets",
         "vadd vcard vdim vemb vgetattr vinfo vismember vlinks vrandmember vrange vrem vsetattr vsim",
     ),
-    ("newer stream commands", "xackdel xcfgset xdelex xidmprecord xnack"),
 ];
 
 /// What a module's commands start with, and the module.

@@ -56,13 +56,18 @@ impl List {
         Some(element)
     }
 
-    /// Call this after a change. Redis goes back to a listpack only at half the size at which it left one.
-    pub fn choose_encoding(&mut self, settings: &Settings) {
+    /// The most elements, and the most bytes, that Redis puts in one listpack.
+    pub fn node_limits(settings: &Settings) -> (u64, u64) {
         const COUNTED_LISTPACK_BYTES: u64 = 8192;
-        let (most_elements, most_bytes) = match settings.list_max_listpack_size {
+        match settings.list_max_listpack_size {
             count @ 0.. => (count.max(1) as u64, COUNTED_LISTPACK_BYTES),
             level => (u64::MAX, 2048 << level.unsigned_abs().min(5)),
-        };
+        }
+    }
+
+    /// Call this after a change. Redis goes back to a listpack only at half the size at which it left one.
+    pub fn choose_encoding(&mut self, settings: &Settings) {
+        let (most_elements, most_bytes) = Self::node_limits(settings);
         let halving = u32::from(self.quicklist);
         let (len, packed_bytes) = (self.len() as u64, 7 + self.element_bytes + 2 * self.len() as u64);
         self.quicklist = len > most_elements >> halving || packed_bytes > most_bytes >> halving;

@@ -34,14 +34,14 @@ pub(super) static COMMANDS: &[Command] = &[
         .syntax("key longitude latitude radius M|KM|FT|MI [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC|DESC] \
                  [STORE key|STOREDIST key]")
         .about("Find the members near a position. An older form of GEOSEARCH.", "查找某个位置附近的成员，是 GEOSEARCH 的旧写法。"),
-    GROUP.command("georadius_ro", -6, READONLY, Sees::Keys, |ctx, args| search::search(ctx, args, Form::AroundPosition)).key()
+    GROUP.command("georadius_ro", -6, READONLY, Sees::Spelling, |ctx, args| search::search(ctx, args, Form::AroundPosition)).key()
         .syntax("key longitude latitude radius M|KM|FT|MI [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC|DESC]")
         .about("GEORADIUS without STORE.", "不带 STORE 的 GEORADIUS。"),
     GROUP.command("georadiusbymember", -5, WRITE | DENYOOM, Sees::Spelling, |ctx, args| search::search(ctx, args, Form::AroundMember)).movable_keys(Keys::Radius)
         .syntax("key member radius M|KM|FT|MI [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC|DESC] \
                  [STORE key|STOREDIST key]")
         .about("Find the members near a member. An older form of GEOSEARCH.", "查找某个成员附近的成员，是 GEOSEARCH 的旧写法。"),
-    GROUP.command("georadiusbymember_ro", -5, READONLY, Sees::Keys, |ctx, args| search::search(ctx, args, Form::AroundMember)).key()
+    GROUP.command("georadiusbymember_ro", -5, READONLY, Sees::Spelling, |ctx, args| search::search(ctx, args, Form::AroundMember)).key()
         .syntax("key member radius M|KM|FT|MI [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC|DESC]")
         .about("GEORADIUSBYMEMBER without STORE.", "不带 STORE 的 GEORADIUSBYMEMBER。"),
 ];

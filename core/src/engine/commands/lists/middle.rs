@@ -56,12 +56,16 @@ pub(super) fn lindex(ctx: &mut Context, mut args: Args) -> Result<Reply> {
 
 pub(super) fn lset(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.next()?;
-    let list = ctx.get(key)?.ok_or(NO_SUCH_KEY)?;
+    let (settings, list) = (ctx.settings(), ctx.get_mut::<List>(key)?.ok_or(NO_SUCH_KEY)?);
     // Redis keeps only the low 32 bits of this index.
-    let at = position(list, (args.integer()? as i32).into()).ok_or("ERR index out of range")?;
-    let element = args.next()?;
-    // In two edits, since Redis chooses the encoding as if the list had to hold both elements.
-    edit(ctx, key, |list| list.insert(at, element.clone()))?;
+    let (at, element) = (position(list, (args.integer()? as i32).into()), args.next()?);
+    // Before it looks at the index, Redis chooses the encoding as if the list had to hold both elements.
+    list.insert(at.unwrap_or(0), element.clone());
+    list.choose_encoding(&settings);
+    let Some(at) = at else {
+        list.remove(0);
+        return Err("ERR index out of range".into());
+    };
     edit(ctx, key, |list| list.remove(at + 1))?;
     ctx.changed(Class::List, "lset", key, 1);
     Ok(Reply::ok())

@@ -5,7 +5,7 @@ use super::groups::as_consumer;
 use super::{entry_reply, parse_ids};
 use crate::engine::values::stream::{ConsumerGroup, Pending, Stream, StreamId};
 
-fn find_group<'a>(ctx: &'a Context, key: &Bytes, name: &Bytes) -> Result<&'a ConsumerGroup> {
+pub(super) fn find_group<'a>(ctx: &'a Context, key: &Bytes, name: &Bytes) -> Result<&'a ConsumerGroup> {
     let group = ctx.get::<Stream>(key)?.and_then(|stream| stream.groups().get(name));
     group
         .ok_or_else(|| CommandError::quoting("NOGROUP No such key '{}' or consumer group '{}'", &[key, name]))
@@ -41,8 +41,9 @@ pub(super) fn xpending(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let mut visited = 0;
     let rows = ids.inspect(|_| visited += 1).filter_map(|id| {
         let pending = group.pending().get(&id)?;
-        let idle = (ctx.now() - pending.delivered_at) as i64;
-        (idle >= min_idle).then(|| {
+        let idle = pending.idle(ctx.now());
+        idle.is_none_or(|idle| idle >= min_idle).then(|| {
+            let idle = idle.unwrap_or(-1);
             Reply::Array(vec![id.into(), (&pending.consumer).into(), idle.into(), pending.deliveries.into()])
         })
     });
@@ -103,16 +104,14 @@ impl<'a> Claim<'a> {
             return if group.acknowledge(id) { Outcome::Deleted } else { Outcome::Skipped };
         };
         let so_far = match group.pending().get(&id) {
-            Some(pending) if (self.now - pending.delivered_at) as i64 >= self.min_idle => pending.deliveries,
+            Some(pending) if pending.idle(self.now).is_none_or(|idle| idle >= self.min_idle) => {
+                pending.deliveries
+            }
             None if self.force => 1,
             _ => return Outcome::Skipped,
         };
         let deliveries = self.deliveries.unwrap_or(so_far.saturating_add((!self.just_id).into()));
-        group.assign(
-            id,
-            Pending { consumer: self.consumer.clone(), delivered_at: self.delivered_at, deliveries },
-            self.now,
-        );
+        group.assign(id, Pending::new(self.consumer, self.delivered_at, deliveries), self.now);
         Outcome::Claimed(if self.just_id { id.into() } else { entry_reply(id, Some(fields)) })
     }
 }

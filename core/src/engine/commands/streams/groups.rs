@@ -75,7 +75,7 @@ pub(super) fn create(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     }
     let id = (!id.is("$")).then(|| StreamId::parse(id)).transpose()?;
     if ctx.entry(key).is_none() {
-        ctx.insert(key, Stream::default().into(), None);
+        ctx.insert(key, Stream::new(&ctx.settings()).into(), None);
         ctx.engine.key_changed(ctx.db, key);
     }
     let stream = existing(ctx, key)?;

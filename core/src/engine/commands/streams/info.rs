@@ -18,19 +18,25 @@ pub(super) fn stream(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     args.finish().map_err(|_| ctx.bad_subcommand())?;
     let mut fields = vec![
         ("length", stream.len().into()),
-        ("radix-tree-keys", stream.block_count().into()),
+        ("radix-tree-keys", stream.blocks().len().into()),
         ("radix-tree-nodes", stream.radix_node_count().into()),
         ("last-generated-id", stream.last_id.into()),
         ("max-deleted-entry-id", stream.max_deleted_id.into()),
         ("entries-added", stream.entries_added.into()),
         ("recorded-first-entry-id", stream.first_id().into()),
     ];
-    // Idempotent XADD is left out, so its settings and counters keep their first values.
-    fields.extend(["idmp-duration", "idmp-maxsize"].map(|name| (name, Reply::Integer(100))));
-    fields.extend(
-        ["pids-tracked", "iids-tracked", "iids-added", "iids-duplicates"]
-            .map(|name| (name, Reply::Integer(0))),
-    );
+    let producers = &stream.producers;
+    fields.extend([
+        ("idmp-duration", producers.retention().seconds.into()),
+        ("idmp-maxsize", producers.retention().records.into()),
+        ("pids-tracked", producers.all().len().into()),
+        (
+            "iids-tracked",
+            producers.all().iter().map(|(_, producer)| producer.records.len()).sum::<usize>().into(),
+        ),
+        ("iids-added", producers.added.into()),
+        ("iids-duplicates", producers.duplicates.into()),
+    ]);
     if full {
         let groups = stream.groups().iter().map(|(name, group)| full_group(stream, name, group, count));
         fields.extend([
@@ -55,7 +61,7 @@ fn full_group(stream: &Stream, name: &Bytes, group: &ConsumerGroup, count: usize
         Reply::Array(vec![
             (*id).into(),
             (&pending.consumer).into(),
-            pending.delivered_at.into(),
+            pending.delivered_at.unwrap_or(0).into(),
             pending.deliveries.into(),
         ])
     });
@@ -67,7 +73,7 @@ fn full_group(stream: &Stream, name: &Bytes, group: &ConsumerGroup, count: usize
         ("entries-read", group.entries_read.into()),
         ("lag", group.lag(stream).into()),
         ("pel-count", group.pending().len().into()),
-        ("nacked-count", Reply::Integer(0)),
+        ("nacked-count", group.released().count().into()),
         ("pending", Reply::array(pending)),
         ("consumers", Reply::array(consumers)),
     ])
@@ -104,7 +110,7 @@ pub(super) fn groups(ctx: &mut Context, mut args: Args) -> Result<Reply> {
 pub(super) fn consumers(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let (key, name) = (args.next()?, args.next()?);
     let group = existing(ctx, key)?.groups().get(name).ok_or_else(|| no_such_group(key, name))?;
-    let since = |time: u64| Reply::from(ctx.now() - time);
+    let since = |time: u64| Reply::from(ctx.now().saturating_sub(time));
     Ok(Reply::array(group.consumers().iter().map(|(name, consumer)| {
         Reply::fields(vec![
             ("name", name.into()),

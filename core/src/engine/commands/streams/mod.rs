@@ -1,25 +1,45 @@
 //! Streams and their consumer groups.
 
 mod claim;
+mod delete;
 mod groups;
+mod idempotence;
 mod info;
 mod read;
+mod release;
 mod write;
 
 use super::prelude::*;
-use crate::engine::values::stream::{Fields, StreamId};
+use crate::engine::values::stream::{Fields, References, StreamId};
 
 const GROUP: Group = Group::Stream;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[
     GROUP.command("xadd", -5, WRITE | DENYOOM | FAST, Sees::Depends(reveals::stream), write::xadd).key()
-        .syntax("key [NOMKSTREAM] [MAXLEN|MINID [=|~] threshold [LIMIT count]] *|id field value [field value ...]")
+        .syntax("key [NOMKSTREAM] [KEEPREF|DELREF|ACKED] [IDMPAUTO producer|IDMP producer request] \
+                 [MAXLEN|MINID [=|~] threshold [LIMIT count]] *|id field value [field value ...]")
         .about("Append an entry, and give its ID.", "追加一条消息，并返回它的 ID。"),
-    GROUP.command("xtrim", -4, WRITE, Sees::Keys, write::xtrim).key().syntax("key MAXLEN|MINID [=|~] threshold [LIMIT count]")
+    GROUP.command("xtrim", -4, WRITE, Sees::Keys, write::xtrim).key()
+        .syntax("key MAXLEN|MINID [=|~] threshold [LIMIT count] [KEEPREF|DELREF|ACKED]")
         .about("Drop the oldest entries.", "丢弃最早的消息。"),
-    GROUP.command("xdel", -3, WRITE | FAST, Sees::Keys, write::xdel).key().syntax("key id [id ...]")
+    GROUP.command("xdel", -3, WRITE | FAST, Sees::Keys, delete::xdel).key().syntax("key id [id ...]")
         .about("Delete entries by ID.", "按 ID 删除消息。"),
+    GROUP.command("xdelex", -5, WRITE | FAST, Sees::Keys, |ctx, args| delete::delete(ctx, args, false)).key()
+        .syntax("key [KEEPREF|DELREF|ACKED] IDS numids id [id ...]")
+        .about("Delete entries, with a rule for those that groups still need.", "删除消息，并指定如何处理消费组尚未确认的消息。"),
+    GROUP.command("xackdel", -6, WRITE | FAST, Sees::Keys, |ctx, args| delete::delete(ctx, args, true)).key()
+        .syntax("key group [KEEPREF|DELREF|ACKED] IDS numids id [id ...]")
+        .about("Mark pending entries as done, and delete them.", "确认消息已处理完毕，并删除它们。"),
+    GROUP.command("xnack", -7, WRITE | FAST, Sees::Keys, release::xnack).key()
+        .syntax("key group SILENT|FAIL|FATAL IDS numids id [id ...] [RETRYCOUNT count] [FORCE]")
+        .about("Give pending entries back, for anyone to claim at once.", "退回未确认的消息，让其他消费者可以立即接管。"),
+    GROUP.command("xcfgset", -2, WRITE | FAST, Sees::Keys, idempotence::xcfgset).key()
+        .syntax("key [IDMP-DURATION duration] [IDMP-MAXSIZE size]")
+        .about("Set for how many seconds and requests XADD's IDMP remembers.", "设置 XADD 的 IDMP 去重记录保留多少秒、多少条。"),
+    GROUP.command("xidmprecord", 5, WRITE | DENYOOM | FAST, Sees::Clock, idempotence::xidmprecord).key()
+        .syntax("key producer request id")
+        .about("Note that a producer's request made an entry.", "记录某条消息来自生产者的哪个请求。"),
     GROUP.command("xsetid", -3, WRITE | DENYOOM | FAST, Sees::Keys, write::xsetid).key()
         .syntax("key last-id [ENTRIESADDED entries-added] [MAXDELETEDID max-deleted-id]")
         .about("Set the ID that new entries must exceed.", "设置最后的 ID，新消息必须比它大。"),
@@ -33,7 +53,8 @@ pub(super) static COMMANDS: &[Command] = &[
         .syntax("[COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]")
         .about("Read the entries after an ID, or wait for some.", "读取某个 ID 之后的消息，或等待新消息。"),
     GROUP.command("xreadgroup", -7, WRITE | BLOCKING, Sees::Depends(reveals::stream), read::xread).movable_keys(Keys::Streams)
-        .syntax("GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS key [key ...] id [id ...]")
+        .syntax("GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] \
+                 STREAMS key [key ...] id [id ...]")
         .about("Take a group's new entries (>), or reread one's pending ones.", "领取消费组的新消息（>），或重读自己未确认的消息。"),
     GROUP.command("xack", -4, WRITE | FAST, Sees::Keys, claim::xack).key().syntax("key group id [id ...]")
         .about("Mark pending entries as done.", "确认消息已处理完毕。"),
@@ -83,6 +104,19 @@ fn entries_reply(entries: &mut dyn Iterator<Item = &(StreamId, Fields)>) -> Repl
 
 fn parse_ids(words: &[Bytes]) -> Result<Vec<StreamId>> {
     words.iter().map(|word| StreamId::parse(word)).collect()
+}
+
+/// Takes the next word if it is the first of KEEPREF, DELREF and ACKED, and says whether it was.
+fn parse_references(args: &mut Args, references: &mut Option<References>) -> bool {
+    if references.is_some() {
+        return false;
+    }
+    *references = args.choose(&[
+        ("keepref", References::Keep),
+        ("delref", References::Delete),
+        ("acked", References::Respect),
+    ]);
+    references.is_some()
 }
 
 /// A COUNT for which zero or less means all.

@@ -3,7 +3,8 @@
 use super::super::prelude::*;
 use super::groups::as_consumer;
 use super::{count_or_all, entries_reply, entry_reply};
-use crate::engine::values::stream::{ConsumerGroup, Pending, Stream, StreamId};
+use crate::engine::claimers::ClaimWait;
+use crate::engine::values::stream::{ConsumerGroup, Fields, Pending, Stream, StreamId};
 
 pub(super) fn xlen(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(ctx.get::<Stream>(args.next()?)?.map_or(0, Stream::len).into())
@@ -42,6 +43,8 @@ struct Member<'a> {
     group: &'a Bytes,
     consumer: &'a Bytes,
     acknowledges: bool,
+    /// With CLAIM, how long others' entries must have lain idle.
+    min_idle: Option<u64>,
 }
 
 impl<'a> Request<'a> {
@@ -53,6 +56,7 @@ impl<'a> Request<'a> {
             if grouped { Ok(()) } else { Err(CommandError::from(error)) }
         };
         let (mut count, mut wait, mut names, mut acknowledges) = (usize::MAX, None, None, true);
+        let mut min_idle = None;
         while !args.eat_with("streams", 1) {
             if args.eat_with("block", 1) {
                 wait = Some(ctx.deadline_in_millis(args.next()?)?);
@@ -61,6 +65,10 @@ impl<'a> Request<'a> {
             } else if args.eat_with("group", 2) {
                 only_grouped("GROUP")?;
                 names = Some((args.next()?, args.next()?));
+            } else if args.eat_with("claim", 1) {
+                only_grouped("CLAIM")?;
+                let time = args.at_least(i64::MIN, "ERR min-idle-time is not an integer or out of range")?;
+                min_idle = Some(time.try_into().map_err(|_| "ERR min-idle-time must be a positive integer")?);
             } else if args.eat("noack") {
                 only_grouped("NOACK")?;
                 acknowledges = false;
@@ -79,7 +87,7 @@ impl<'a> Request<'a> {
             return Err("ERR Missing GROUP option for XREADGROUP".into());
         }
         let (keys, ids) = args.rest().split_at(args.len() / 2);
-        let member = names.map(|(group, consumer)| Member { group, consumer, acknowledges });
+        let member = names.map(|(group, consumer)| Member { group, consumer, acknowledges, min_idle });
         Ok(Self { count, wait, member, keys, ids })
     }
 
@@ -131,20 +139,34 @@ impl<'a> Request<'a> {
         Ok((!is_new || !entries.is_empty()).then_some(Reply::Array(entries)))
     }
 
+    /// Takes idle entries first, if it claims, and then new ones.
     fn take_new(&self, stream: &Stream, group: &mut ConsumerGroup, member: Member, now: u64) -> Vec<Reply> {
-        let Some(start) = group.last_id.next() else { return Vec::new() };
-        let deliver = |(id, fields): &(StreamId, _)| {
+        let mut replies = self.claim(stream, group, member, now);
+        let Some(start) = group.last_id.next() else { return replies };
+        for (id, fields) in stream.entries().between(&start, &StreamId::MAX).take(self.count - replies.len())
+        {
             group.advance_to(*id, stream);
             if member.acknowledges {
-                group.assign(
-                    *id,
-                    Pending { consumer: member.consumer.clone(), delivered_at: now, deliveries: 1 },
-                    now,
-                );
+                group.assign(*id, Pending::new(member.consumer, now, 1), now);
             }
-            entry_reply(*id, Some(fields))
+            replies.push(match member.min_idle {
+                Some(_) => claimed_reply(*id, fields, 0, 0),
+                None => entry_reply(*id, Some(fields)),
+            });
+        }
+        replies
+    }
+
+    fn claim(&self, stream: &Stream, group: &mut ConsumerGroup, member: Member, now: u64) -> Vec<Reply> {
+        let Some(min_idle) = member.min_idle else { return Vec::new() };
+        let idle = group.claimable(stream).take_while(|(_, since)| since.saturating_add(min_idle) <= now);
+        let idle: Vec<(StreamId, u64)> = idle.take(self.count).collect();
+        let take = |(id, since)| {
+            let deliveries = group.pending().get(&id)?.deliveries;
+            group.assign(id, Pending::new(member.consumer, now, deliveries.saturating_add(1)), now);
+            Some(claimed_reply(id, stream.entries().get(&id)?, now - since, deliveries))
         };
-        stream.entries().between(&start, &StreamId::MAX).take(self.count).map(deliver).collect()
+        idle.into_iter().filter_map(take).collect()
     }
 
     fn reread(
@@ -169,6 +191,11 @@ impl<'a> Request<'a> {
         };
         own.between(&after.next().unwrap_or(after), &StreamId::MAX).take(self.count).map(redeliver).collect()
     }
+}
+
+/// With CLAIM, an entry comes with its idle time and its earlier deliveries.
+fn claimed_reply(id: StreamId, fields: &Fields, idle: u64, deliveries: i64) -> Reply {
+    Reply::Array(vec![id.into(), Reply::array(fields.iter()), idle.into(), deliveries.into()])
 }
 
 pub(super) fn xread(ctx: &mut Context, args: Args) -> Result<Reply> {
@@ -198,7 +225,10 @@ pub(super) fn xread(ctx: &mut Context, args: Args) -> Result<Reply> {
                 *id = position.to_string().into();
             }
             let awaited = if request.member.is_some() { Awaited::Group } else { Awaited::Stream };
-            ctx.block_as(argv, request.keys, awaited, deadline)
+            let claim = request.member.and_then(|member| {
+                Some(ClaimWait { group: member.group.clone(), min_idle: member.min_idle? })
+            });
+            ctx.block_as(argv, request.keys, awaited, deadline, claim)
         }
     }
 }

@@ -1,15 +1,18 @@
-//! Adding, deleting and trimming entries.
+//! Adding and trimming entries.
 
 use super::super::prelude::*;
-use super::parse_ids;
-use crate::engine::values::stream::{Stream, StreamId, Threshold};
+use super::idempotence::Identity;
+use super::parse_references;
+use crate::engine::values::stream::{References, Stream, StreamId, Threshold};
 
 #[derive(Default)]
-struct Options {
+struct Options<'a> {
     threshold: Option<Threshold>,
     approximate: bool,
     limit: Option<i64>,
+    references: Option<References>,
     must_exist: bool,
+    identity: Option<Identity<'a>>,
 }
 
 /// The ID that XADD asks for.
@@ -19,9 +22,9 @@ enum Wanted {
     Exactly(StreamId),
 }
 
-impl Options {
+impl<'a> Options<'a> {
     /// Reads options up to the first word that is none.
-    fn parse(args: &mut Args, adding: bool) -> Result<Self> {
+    fn parse(args: &mut Args<'a>, adding: bool) -> Result<Self> {
         let mut options = Self::default();
         loop {
             let by_length = args.eat_with("maxlen", 1);
@@ -48,7 +51,9 @@ impl Options {
                 );
             } else if adding && args.eat("nomkstream") {
                 options.must_exist = true;
-            } else {
+            } else if !(parse_references(args, &mut options.references)
+                || (adding && Identity::parse(args, &mut options.identity)?))
+            {
                 return Ok(options);
             }
         }
@@ -81,8 +86,15 @@ impl Options {
         let (Some(stream), Some(threshold)) = (ctx.get_mut::<Stream>(key)?, self.threshold) else {
             return Ok(0);
         };
-        let removed = stream.trim(threshold, self.approximate.then_some(limit));
-        ctx.charge(removed * 16);
+        let references = self.references.unwrap_or_default();
+        let (len, groups) = (stream.len() as u64, stream.groups().len() as u64);
+        let removed = stream.trim(threshold, self.approximate.then_some(limit), references);
+        ctx.work += match references {
+            References::Keep => removed as u64 * 16,
+            References::Delete => removed as u64 * 16 * (1 + groups),
+            // It may look at every entry and remove none.
+            References::Respect => len * 4 * (1 + groups),
+        };
         Ok(removed)
     }
 }
@@ -119,6 +131,9 @@ pub(super) fn xadd(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.next()?;
     let options = Options::parse(&mut args, true)?;
     let wanted = args.optional().map_or(Ok(Wanted::Any), |word| Wanted::parse(word))?;
+    if options.identity.is_some() && !matches!(wanted, Wanted::Any) {
+        return Err("ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs".into());
+    }
     options.check(true)?;
     if args.is_empty() || args.len() % 2 == 1 {
         return Err(CommandError::arity("xadd"));
@@ -126,12 +141,25 @@ pub(super) fn xadd(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     if matches!(wanted, Wanted::Exactly(StreamId::MIN)) {
         return Err("ERR The ID specified in XADD must be greater than 0-0".into());
     }
-    let last = match ctx.get::<Stream>(key)? {
-        None if options.must_exist => return Ok(Reply::Nil),
-        stream => stream.map_or(StreamId::MIN, |stream| stream.last_id),
-    };
-    let (id, settings) = (wanted.after(last, ctx.now())?, ctx.settings());
-    ctx.get_or_create::<Stream>(key)?.append(id, args.rest(), &settings);
+    let settings = ctx.settings();
+    if ctx.get::<Stream>(key)?.is_none() {
+        if options.must_exist {
+            return Ok(Reply::Nil);
+        }
+        ctx.insert(key, Stream::new(&settings).into(), None);
+    }
+    let (now, stream) = (ctx.now(), ctx.get_mut::<Stream>(key)?.ok_or(NO_SUCH_KEY)?);
+    let request = options.identity.map(|identity| (identity.producer, identity.name(args.rest())));
+    if let Some(id) = request.as_ref().and_then(|(producer, name)| stream.producers.find(producer, name)) {
+        stream.producers.duplicates = stream.producers.duplicates.wrapping_add(1);
+        ctx.changed_quietly(key, 1);
+        return Ok(id.into());
+    }
+    let id = wanted.after(stream.last_id, now)?;
+    stream.append(id, args.rest(), &settings);
+    if let Some((producer, name)) = request {
+        stream.producers.record(producer, &name, id);
+    }
     let trimmed = options.trim(ctx, key)?;
     ctx.changed(Class::Stream, "xadd", key, 1);
     if trimmed > 0 {
@@ -147,15 +175,6 @@ pub(super) fn xtrim(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     options.check(false)?;
     let removed = options.trim(ctx, key)?;
     Ok(ctx.changed_if_any(Class::Stream, "xtrim", key, removed))
-}
-
-pub(super) fn xdel(ctx: &mut Context, mut args: Args) -> Result<Reply> {
-    let key = args.next()?;
-    let Some(stream) = ctx.get_mut::<Stream>(key)? else { return Ok(Reply::Integer(0)) };
-    let mut ids = parse_ids(args.rest())?;
-    ids.retain(|&id| stream.remove(id));
-    stream.max_deleted_id = ids.iter().copied().fold(stream.max_deleted_id, StreamId::max);
-    Ok(ctx.changed_if_any(Class::Stream, "xdel", key, ids.len()))
 }
 
 pub(super) fn xsetid(ctx: &mut Context, mut args: Args) -> Result<Reply> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::engine::number::parse_unsigned;
 use crate::engine::{CommandError, Reply, Result};
 
 pub(crate) const INVALID_ID: CommandError =
@@ -52,11 +53,15 @@ impl StreamId {
     fn parse_with(text: &[u8], sequence: u64) -> Result<Self> {
         const LONGEST: usize = 127;
         let text = str::from_utf8(text).ok().filter(|text| text.len() <= LONGEST).ok_or(INVALID_ID)?;
-        let number = |digits: &str| digits.trim_ascii_start().parse().map_err(|_| INVALID_ID);
+        let number = |digits: &str| parse_unsigned(digits.as_bytes()).ok_or(INVALID_ID);
         match text.split_once('-') {
             Some((ms, sequence)) => Ok(Self { ms: number(ms)?, sequence: number(sequence)? }),
             None => Ok(Self { ms: number(text)?, sequence }),
         }
+    }
+
+    pub fn to_be_bytes(self) -> [u8; 16] {
+        (u128::from(self.ms) << 64 | u128::from(self.sequence)).to_be_bytes()
     }
 
     pub fn next(self) -> Option<Self> {

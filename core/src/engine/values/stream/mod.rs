@@ -2,11 +2,15 @@
 
 mod group;
 mod id;
+pub(crate) mod producers;
+mod trim;
 
 use std::rc::Rc;
 
 pub(crate) use group::{Consumer, ConsumerGroup, Pending};
 pub(crate) use id::StreamId;
+use producers::{Producers, Retention};
+pub(crate) use trim::{References, Threshold};
 
 use super::Stored;
 use crate::Bytes;
@@ -26,26 +30,26 @@ pub struct Stream {
     /// The greatest ID that XDEL has removed.
     pub max_deleted_id: StreamId,
     pub entries_added: i64,
+    pub(crate) producers: Producers,
     bytes: u64,
 }
 
 /// Redis packs entries into blocks, and approximate trimming (`~`) removes only whole ones.
 #[derive(Clone, Copy, Default, Hash)]
-struct Block {
-    last_id: StreamId,
+pub(crate) struct Block {
+    pub last_id: StreamId,
     added: u64,
-    live: u64,
+    pub live: u64,
     packed_bytes: u64,
 }
 
-/// What to trim a stream to.
-#[derive(Clone, Copy)]
-pub enum Threshold {
-    MaxLen(u64),
-    MinId(StreamId),
-}
-
 impl Stream {
+    pub fn new(settings: &Settings) -> Self {
+        let mut stream = Self::default();
+        stream.producers.set_retention(Retention::of(settings));
+        stream
+    }
+
     pub fn entries(&self) -> &SortedMap<StreamId, Fields> {
         &self.entries
     }
@@ -58,8 +62,8 @@ impl Stream {
         self.entries.len()
     }
 
-    pub fn block_count(&self) -> usize {
-        self.blocks.len()
+    pub(crate) fn blocks(&self) -> &SortedMap<StreamId, Block> {
+        &self.blocks
     }
 
     /// The size of the radix tree in which Redis would index the blocks.
@@ -73,8 +77,7 @@ impl Stream {
                 shared => 1 + nodes(keys, depth + shared),
             }
         }
-        let key = |id: StreamId| (u128::from(id.ms) << 64 | u128::from(id.sequence)).to_be_bytes();
-        nodes(&self.blocks.iter().map(|&(id, _)| key(id)).collect::<Vec<_>>(), 0)
+        nodes(&self.blocks.iter().map(|&(id, _)| id.to_be_bytes()).collect::<Vec<_>>(), 0)
     }
 
     pub fn first_id(&self) -> StreamId {
@@ -88,56 +91,36 @@ impl Stream {
 
     /// `id` must be greater than `last_id`.
     pub fn append(&mut self, id: StreamId, fields: &[Bytes], settings: &Settings) {
-        const PACKED_ENTRY_OVERHEAD: u64 = 10;
         let text_bytes: u64 = fields.iter().map(|field| field.len() as u64).sum();
         let is_under = |used: u64, most: i64| most == 0 || used < most as u64;
         let has_room = |(_, block): &(StreamId, Block)| {
             is_under(block.added, settings.stream_node_max_entries)
                 && is_under(block.packed_bytes + text_bytes, settings.stream_node_max_bytes)
         };
-        let (start, block) = self.blocks.last().copied().filter(has_room).unwrap_or((id, Block::default()));
-        // A block stores its first entry's field names once, and entries mostly repeat them.
-        let value_bytes: u64 = fields.iter().skip(1).step_by(2).map(|value| value.len() as u64 + 2).sum();
-        let packed_bytes = block.packed_bytes + PACKED_ENTRY_OVERHEAD + value_bytes;
-        self.blocks
-            .insert(start, Block { last_id: id, added: block.added + 1, live: block.live + 1, packed_bytes });
-        self.entries.insert(id, fields.into());
-        self.bytes += entry_bytes(fields);
+        // XSETID can go back to before the start of an emptied block.
+        while let Some(&(start, _)) = self.blocks.last().filter(|(start, _)| *start >= id) {
+            self.blocks.remove(&start);
+        }
+        let start = self.blocks.last().copied().filter(has_room).map_or(id, |(start, _)| start);
+        self.append_to_block(start, id, fields, true);
         (self.last_id, self.entries_added) = (id, self.entries_added.wrapping_add(1));
     }
 
-    pub fn remove(&mut self, id: StreamId) -> bool {
-        let Some(fields) = self.entries.remove(&id) else { return false };
-        self.bytes -= entry_bytes(&fields);
-        if let Some(&(start, block)) = self.blocks.between(&StreamId::MIN, &id).next_back() {
-            match block.live {
-                1 => self.blocks.remove(&start),
-                live => self.blocks.insert(start, Block { live: live - 1, ..block }),
-            };
+    /// An entry that is not live only takes up room in its block, as a deleted one does.
+    pub fn append_to_block(&mut self, start: StreamId, id: StreamId, fields: &[Bytes], is_live: bool) {
+        const PACKED_ENTRY_OVERHEAD: u64 = 10;
+        let block = self.blocks.get(&start).copied().unwrap_or_default();
+        // A block stores its first entry's field names once, and entries mostly repeat them.
+        let value_bytes: u64 = fields.iter().skip(1).step_by(2).map(|value| value.len() as u64 + 2).sum();
+        let packed_bytes = block.packed_bytes + PACKED_ENTRY_OVERHEAD + value_bytes;
+        let (added, live) = (block.added + 1, block.live + u64::from(is_live));
+        // Deleted entries count only if they come after every live one.
+        let last_id = if is_live { id } else { id.max(block.last_id) };
+        self.blocks.insert(start, Block { last_id, added, live, packed_bytes });
+        if is_live {
+            self.entries.insert(id, fields.into());
+            self.bytes += entry_bytes(fields);
         }
-        true
-    }
-
-    /// Removes old entries and counts them. With `whole_blocks`, it removes at most that many.
-    pub fn trim(&mut self, threshold: Threshold, whole_blocks: Option<u64>) -> usize {
-        let mut excess = match threshold {
-            Threshold::MaxLen(most) => (self.len() as u64).saturating_sub(most),
-            Threshold::MinId(least) => self.entries.position(&least).unwrap_or_else(|at| at) as u64,
-        };
-        if let Some(limit) = whole_blocks {
-            let is_old =
-                |block: &Block| !matches!(threshold, Threshold::MinId(least) if block.last_id >= least);
-            let totals =
-                self.blocks.iter().take_while(|(_, block)| is_old(block)).scan(0, |total, (_, block)| {
-                    *total += block.live;
-                    Some(*total)
-                });
-            excess = totals.take_while(|&total| total <= excess.min(limit)).last().unwrap_or(0);
-        }
-        for _ in 0..excess {
-            self.remove(self.first_id());
-        }
-        excess as usize
     }
 
     pub fn put_group(&mut self, name: &Bytes, group: ConsumerGroup) {
@@ -169,7 +152,7 @@ impl Stream {
     }
 
     /// How many entries were ever added up to `id`, where the stream's edges tell.
-    fn added_up_to(&self, id: StreamId) -> Option<i64> {
+    pub fn added_up_to(&self, id: StreamId) -> Option<i64> {
         if self.entries_added == 0 || (self.len() == 0 && id <= self.last_id) {
             Some(self.entries_added)
         } else if id != StreamId::MIN && id < self.max_deleted_id {
@@ -192,7 +175,11 @@ fn entry_bytes(fields: &[Bytes]) -> u64 {
 
 impl Stored for Stream {
     fn bytes(&self) -> u64 {
-        self.bytes
+        self.bytes + self.producers.bytes()
+    }
+
+    fn part_expires_at(&self) -> Option<u64> {
+        self.producers.expires_at()
     }
 
     fn encoding(&self) -> &'static str {
