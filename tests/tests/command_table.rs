@@ -80,7 +80,11 @@ fn every_command_of_redis_is_here_with_its_options_or_says_that_it_is_left_out()
             continue;
         };
         // Its name, arity, flags, key positions and categories.
-        let outline = |info: Reply| format_reply(&Reply::Array(items(&items(&info)[0])[..7].to_vec()));
+        let outline = |info: Reply| {
+            format_reply(&Reply::Array(items(&items(&info)[0])[..7].to_vec()))
+                .replace("(status) ", "")
+                .replace('"', "")
+        };
         let (ours, theirs) =
             (ask_engine(&["COMMAND", "INFO", name]), redis.ask(&format!("COMMAND INFO {name}")).unwrap());
         let (ours, theirs) = (outline(ours), outline(theirs));

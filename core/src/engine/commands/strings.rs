@@ -14,8 +14,9 @@ pub(super) static COMMANDS: &[Command] = &[
     GROUP.command("get", 2, READONLY | FAST, Sees::Keys, |ctx, mut args| get(ctx, args.next()?)).key().syntax("key")
         .about("Read a string.", "读取字符串。"),
     GROUP.command("set", -3, GROWS, Sees::Depends(reveals::condition), set).key()
-        .syntax("key value [NX|XX|IFEQ value|IFNE value|IFDEQ digest|IFDNE digest] [GET] \
-                 [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL]")
+        .syntax("key value [NX|XX] [GET] \
+                 [EX seconds|PX milliseconds|EXAT unix-time-seconds|PXAT unix-time-milliseconds|KEEPTTL] \
+                 [IFEQ value|IFNE value|IFDEQ digest|IFDNE digest]")
         .about("Store a string, replacing the key and its expiry.", "写入字符串，并替换原有的值和过期时间。"),
     GROUP.command("setnx", 3, GROWS | FAST, Sees::Keys, |ctx, args| set_many(ctx, args, true)).key().syntax("key value")
         .about("Store a string unless the key exists.", "仅在键不存在时写入字符串。"),

@@ -85,7 +85,7 @@ impl Engine {
         if self.policy().ranking == Ranking::Frequency {
             usage.count = count.unwrap_or(usage.count);
         } else {
-            usage.second = usage.second.wrapping_sub(idle_seconds.unwrap_or(0) as u32);
+            usage.second = usage.second.saturating_sub(idle_seconds.unwrap_or(0));
         }
         self.database_mut(db).set_usage(key, usage);
     }
