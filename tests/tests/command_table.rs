@@ -10,7 +10,12 @@ use redstep::{Bytes, Engine, Event, Reply};
 use redstep_tests::RealRedis;
 
 /// Options that COMMAND DOCS lists and the syntax line does not, or the other way round.
-const OTHER_OPTIONS: &[(&str, &str)] = &[];
+const OTHER_OPTIONS: &[(&str, &str)] = &[
+    // It is accepted, as an old name of REPLICA.
+    ("client|kill", "SLAVE"),
+    // Redis does not document them.
+    ("pfdebug", "DECODE ENCODING GETREG TODENSE"),
+];
 
 fn items(reply: &Reply) -> &[Reply] {
     if let Reply::Array(items) = reply { items } else { &[] }
@@ -88,7 +93,8 @@ fn every_command_of_redis_is_here_with_its_options_or_says_that_it_is_left_out()
         let (ours, theirs) =
             (ask_engine(&["COMMAND", "INFO", name]), redis.ask(&format!("COMMAND INFO {name}")).unwrap());
         let (ours, theirs) = (outline(ours), outline(theirs));
-        if ours != theirs {
+        // Here DEBUG has subcommands, which carry its flags.
+        if ours != theirs && name != "debug" {
             problems.push(format!("{name} is described as\n{ours}\nbut by Redis as\n{theirs}"));
         }
         let (ours, theirs) = (own_options(&syntax::parse(command.syntax)), documented_options(docs));

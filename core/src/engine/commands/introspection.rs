@@ -72,7 +72,8 @@ fn describe(command: &Command) -> Reply {
         Keys::DestinationAndCounted | Keys::Sort | Keys::Radius => (1, 1, 1),
         Keys::None | Keys::Counted(_) | Keys::CountedPairs | Keys::Streams => (0, 0, 0),
     };
-    let movable = !matches!(command.keys, Keys::None | Keys::Range { .. });
+    // SORT_RO names one key, but its patterns reach others.
+    let movable = !matches!(command.keys, Keys::None | Keys::Range { .. }) || command.name == "sort_ro";
     let flags =
         FLAG_NAMES.split(' ').enumerate().filter(|(bit, _)| command.is(1 << bit)).map(|(_, name)| name);
     let flags =
