@@ -52,6 +52,10 @@ crate::data! {
         Queue(u32),
         /// A sorted set whose scores are Unix milliseconds, on a line with "now".
         Times,
+        /// A string as a grid of bits, with this many columns; 0 leaves that to the page.
+        Bits(u32),
+        /// A sorted set of places, on a plane.
+        Points,
     }
 
     /// | Kind | `name` | `value` |

@@ -1,6 +1,6 @@
 //! A lesson's prose, and the choices that it offers.
 
-use crate::Text;
+use crate::{Part, Text};
 
 crate::data! {
     /// The parts of a lesson that never change while it is open.
@@ -12,6 +12,20 @@ crate::data! {
         pub intro: Text,
         pub guide: Vec<Page>,
         pub exercise: Option<Exercise>,
+        /// Names of clients and kinds of fact as the code has them, each with its translation.
+        pub names: Vec<Text>,
+        pub companions: Vec<Companion>,
+    }
+
+    /// A client's program in another language, to read rather than to run.
+    pub struct Companion {
+        /// The Lua that it stands for.
+        pub program: String,
+        /// Such as `Java`.
+        pub language: String,
+        pub source: String,
+        /// Pairs of a line of the Lua and the line of `source` that does the same, each from 1.
+        pub lines: Vec<(u32, u32)>,
     }
 
     /// One page of the guide.
@@ -25,6 +39,10 @@ crate::data! {
         pub question: Option<Question>,
         /// The index in [`Choices::variants`] of the variant that it narrates.
         pub variant: u32,
+        /// The console that it describes or types in.
+        pub console: Option<u32>,
+        /// Whether it describes MONITOR.
+        pub monitor: bool,
     }
 
     /// Predict, then reveal.
@@ -70,6 +88,12 @@ crate::data! {
         pub seed: u32,
         /// The guide's current page.
         pub page: u32,
+        /// Whether the code and the parameters are those that the page narrates.
+        pub on_page: bool,
+        /// In an exercise, the parts that the judge takes from the lesson, whatever the learner makes of them.
+        pub locked: Vec<Part>,
+        /// In an exercise, the parts that the judge knows by name, and which so cannot be renamed or removed.
+        pub given: Vec<Part>,
     }
 
     #[derive(Default)]

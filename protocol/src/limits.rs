@@ -10,6 +10,8 @@ pub const CONSOLES: u32 = 64;
 pub const LINK_CHARS: usize = 1_000_000;
 /// Bytes in a saved run, and in a link once it is unpacked.
 pub const SAVED_BYTES: usize = 16 * 1024 * 1024;
+/// The latest facts that the page lists.
+pub const FACTS_SHOWN: usize = 50;
 /// Rows in one window.
 pub const WINDOW_ROWS: u32 = 500;
 /// Lines of one reply that a console keeps.

@@ -21,6 +21,12 @@ crate::data! {
         pub branches: Vec<Branch>,
         /// Steps of a replay or a paste that are still to run in the background.
         pub pending: u32,
+        /// Who took the step on show.
+        pub actor: Option<Actor>,
+        /// The last client to have taken a step.
+        pub latest_client: Option<u32>,
+        /// The last script to have run.
+        pub latest_script: Option<ScriptId>,
     }
 
     pub struct Branch {
@@ -140,6 +146,8 @@ crate::data! {
 
     pub struct Fact {
         pub by: Actor,
+        pub kind: String,
+        /// Its kind, then its value if it has one.
         pub text: String,
     }
 }

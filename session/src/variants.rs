@@ -264,6 +264,7 @@ impl Variants {
             parameters: parameters.collect(),
             seed: scenario.seed,
             page: self.page,
+            ..Choices::default()
         }
     }
 }

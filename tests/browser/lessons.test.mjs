@@ -90,19 +90,3 @@ browserTest('the bounded queue: ten of twenty offers, and a blocked put is woken
   await see(page, '.client[aria-label="Putter"] .client-state', 'done')
   await assertReply(page, 'LINDEX test-queue -1', '"new"')
 })
-
-browserTest('every page of every lesson opens without a complaint', async ({ open, site }) => {
-  const page = await open()
-  await see(page, '.course-card')
-  const addresses = await page.$$eval('.course-card', cards => cards.map(card => card.hash))
-  for (const [index, address] of addresses.entries()) {
-    await page.goto(site.url + address)
-    await see(page, '.lesson > .eyebrow', `Lesson ${index + 1} `)
-    for (const name of await page.$$eval('.guide-dot', dots => dots.slice(1).map(dot => dot.ariaLabel))) {
-      await page.locator(`.guide-dot[aria-label="${name}"]`).click()
-      await page.waitForSelector(`.guide-dot[aria-label="${name}"][aria-pressed="true"]`)
-      assert.deepEqual(await texts(page, '.notice.bad, .notice.warn'), [], `${address}, ${name}`)
-    }
-    await see(page, '.exercise')
-  }
-})

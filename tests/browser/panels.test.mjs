@@ -204,16 +204,17 @@ browserTest('a script is walked forwards and backwards, with the keys as they st
   await see(page, '.trace-call', 'Lua returns3.99→ reply(integer) 3')
   await page.keyboard.press('Escape')
 
+  await press(page, 'MONITOR')
   await page.locator('.monitor .trace-button').click()
   await see(page, '.trace-line[aria-current]', 'local gone')
   await paste(page, `EVAL "local a = 1\nreturn a + nil_name" 0\n`)
   await see(page, '.console .error', 'nil_name')
-  await page.locator('[role="tab"] ::-p-text(Script trace)').click()
+  await press(page, 'Script trace')
   await press(page, 'End of the script')
   await see(page, '.trace-line:nth-child(2) .trace-error', 'nil_name')
 
   await answers(page, 'EVAL "local n = 0 for i = 1, 1e6 do n = n + 1 end return n" 0', '1000000')
-  await page.locator('[role="tab"] ::-p-text(Script trace)').click()
+  await press(page, 'Script trace')
   await see(page, '.trace-cut', 'cut')
 })
 
@@ -319,7 +320,7 @@ browserTest("a lesson's program is edited and restored, after a failed download 
   await press(page, 'Try again')
   await replaceCode(page, 'client:decrby("stock", 5)\nclient:lpop("stock")')
   await page.keyboard.press('Tab')
-  await see(page, '.client .code-line', 'decrby')
+  await see(page, '.variants', 'edited')
   await atStep(page, 0)
   await takeSteps(page, 'Step Buyer', 'Step Buyer')
   await see(page, '.string-value', '-4')

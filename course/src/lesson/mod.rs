@@ -6,12 +6,13 @@ mod fields;
 mod moves;
 mod read;
 mod read_course;
+mod read_display;
 mod read_exercise;
 mod version;
 mod write;
 
 use redstep_checker::{Amount, Scenario};
-use redstep_protocol::{self as protocol, Drawing, Outline, Page, Script, Text};
+use redstep_protocol::{self as protocol, Companion, Drawing, Outline, Page, Script, Text};
 
 pub(crate) use exercise::Case;
 pub use exercise::{Answer, Exercise};
@@ -38,6 +39,8 @@ pub struct Lesson {
     pub exercise: Option<Exercise>,
     claims: Vec<Claim>,
     drawings: Vec<DrawingHint>,
+    names: Vec<Text>,
+    companions: Vec<Companion>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -87,8 +90,10 @@ struct Claim {
 #[derive(Clone, Debug)]
 struct DrawingHint {
     pattern: String,
-    /// The capacity of a queue; `None` for a line of times.
-    queue: Option<Amount>,
+    /// Takes `size`.
+    drawing: fn(u32) -> Drawing,
+    /// The capacity of a queue, or the columns of a grid of bits.
+    size: Amount,
 }
 
 impl Lesson {
@@ -108,11 +113,8 @@ impl Lesson {
     /// How the lesson would have `key` drawn, given the parameters of `scenario`.
     pub fn drawing(&self, key: &[u8], scenario: &Scenario) -> Drawing {
         let matches = |hint: &&DrawingHint| redstep_base::glob::matches(hint.pattern.as_bytes(), key);
-        match self.drawings.iter().find(matches).map(|hint| &hint.queue) {
-            Some(Some(capacity)) => Drawing::Queue(scenario.amount(capacity)),
-            Some(None) => Drawing::Times,
-            None => Drawing::Plain,
-        }
+        let hint = self.drawings.iter().find(matches);
+        hint.map_or(Drawing::Plain, |hint| (hint.drawing)(scenario.amount(&hint.size)))
     }
 
     /// The keys, or patterns, that have drawing hints.
@@ -126,6 +128,8 @@ impl Lesson {
             title: self.title.clone(),
             topic: self.topic.clone(),
             intro: self.intro.clone(),
+            names: self.names.clone(),
+            companions: self.companions.clone(),
             guide: self.guide.iter().map(|page| page.prose.clone()).collect(),
             exercise: self.exercise.as_ref().map(|exercise| protocol::Exercise {
                 kind: exercise.kind,

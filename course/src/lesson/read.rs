@@ -201,7 +201,7 @@ fn variant(item: Item, shared: &Scenario, earlier: &[Variant]) -> Variant {
 }
 
 pub(super) fn role(item: Item, scenario: &Scenario) -> Role {
-    let fields = &item.fields("name program count daemon input");
+    let fields = &item.fields("name program companion count daemon input");
     Role {
         name: unique_name(fields, &mut scenario.roles.iter().map(|role| &role.name)),
         program: fields.need("program").map(lua).unwrap_or_default(),

@@ -1,11 +1,12 @@
-//! Reads what a lesson builds on its variants: the guide, claims and drawing hints.
+//! Reads what a lesson builds on its variants: the guide and claims.
 
-use redstep_checker::{Amount, Scenario};
+use redstep_checker::Scenario;
 use redstep_protocol::{Page, Question, Text};
 
 use super::fields::{Fields, Item};
-use super::read::{amount, find_parameter, lua};
-use super::{Claim, DrawingHint, Expected, GuidePage, Lesson, Move, Start, Values};
+use super::read::{find_parameter, lua};
+use super::read_display::console_of;
+use super::{Claim, Expected, GuidePage, Lesson, Move, Start, Values};
 
 impl Lesson {
     pub(super) fn read_course(&mut self, file: &Fields) {
@@ -19,21 +20,24 @@ impl Lesson {
                 current = self.start(&page, current.variant);
             }
             let scenario = self.scenario(&current);
+            let (text, moves) = (page.needed_prose("text"), moves(&page, &scenario));
             self.guide.push(GuidePage {
                 prose: Page {
                     title: page.prose("title"),
-                    text: page.needed_prose("text"),
+                    console: console_of(&text, &moves),
+                    monitor: text.en.contains("MONITOR"),
+                    text,
                     question: page.get("question").map(question),
                     variant: current.variant as u32,
                 },
                 start: restarts.then(|| current.clone()),
-                moves: moves(&page, &scenario),
+                moves,
                 expected: expected(&page, &scenario),
             });
         }
         self.exercise = file.get("exercise").map(|item| self.read_exercise(item));
         self.claims = file.list("claim").into_iter().map(|item| self.claim(item)).collect();
-        self.drawings = file.list("draw").into_iter().map(|item| self.drawing_hint(item)).collect();
+        self.read_display(file);
     }
 
     pub(super) fn start(&self, fields: &Fields, default_variant: usize) -> Start {
@@ -63,16 +67,6 @@ impl Lesson {
             expected: expected(&fields, &scenario),
             safe: fields.get("verdict").map(|item| item.choice("safe broken") == 0),
             steps: fields.get("steps").map(Item::natural),
-        }
-    }
-
-    fn drawing_hint(&self, item: Item) -> DrawingHint {
-        let fields = item.fields("key as capacity");
-        let capacity = fields.get("capacity").map(|item| amount(item, &self.variants[0].scenario, u32::MAX));
-        let is_queue = fields.need("as").is_some_and(|item| item.choice("queue times") == 0);
-        DrawingHint {
-            pattern: fields.need("key").map(Item::string).unwrap_or_default(),
-            queue: is_queue.then(|| capacity.unwrap_or(Amount::Fixed(0))),
         }
     }
 }

@@ -110,9 +110,14 @@ impl Log {
             self.restarts.0.push((step, ()));
         }
         if let Deed::Record(fact) = &own.outcome.deed {
-            self.facts
-                .0
-                .push((step, Fact { by: Actor::Client(fact.client), text: brief::label(&fact.to_string()) }));
+            self.facts.0.push((
+                step,
+                Fact {
+                    by: Actor::Client(fact.client),
+                    kind: brief::value(&fact.kind),
+                    text: brief::label(&fact.to_string()),
+                },
+            ));
         }
         let row = Step { script, ..step_row(&own.outcome, &after.world) };
         let labels = row.arrows.iter().map(|arrow| arrow.label.len() + LINE_OVERHEAD).sum::<usize>();

@@ -1,5 +1,6 @@
 //! What the page holds, and the changes that bring it up to date.
 
+mod choices;
 mod items;
 mod keys;
 
@@ -8,11 +9,11 @@ use std::ops::Range;
 
 use redstep_checker::Action;
 use redstep_course::Lesson;
-use redstep_protocol::limits::{CONSOLES, WINDOW_ROWS};
+use redstep_protocol::limits::{CONSOLES, FACTS_SHOWN, WINDOW_ROWS};
 use redstep_protocol::{
     Actor, Change, Choices, Client, Console, ConsoleLine, ConsoleState, Fact, Key, Lane, Mistake, Model,
-    Moment, MonitorLine, Pane, PropertyState, Rows, Search, Status, Step, StepKind, Text, Trace, Window,
-    text,
+    Moment, MonitorLine, Pane, PropertyState, Rows, ScriptId, Search, Status, Step, StepKind, Text, Trace,
+    Window, text,
 };
 
 use super::history::{Entry, History, Transcript};
@@ -22,8 +23,8 @@ use super::{Session, brief, mistakes};
 pub(super) use keys::summarise_keys;
 use keys::{KeyOptions, KeyScene};
 
-/// The latest facts that the page lists.
-const FACTS_SHOWN: usize = 50;
+/// How far back the last client to act is looked for.
+const RECENT_STEPS: usize = 500;
 
 #[derive(Default)]
 pub(super) struct View {
@@ -86,7 +87,7 @@ impl Session {
         }
         let is_rewritten = sent.revision.replace(history.revision()) != Some(history.revision());
         if is_rewritten {
-            changes.extend(fresh(&mut sent.choices, self.variants.choices()).map(Change::Choices));
+            changes.extend(fresh(&mut sent.choices, choices::choices(&self.variants)).map(Change::Choices));
             changes.extend(fresh(&mut sent.model, model(self.variants.scenario())).map(Change::Model));
             let mistakes = [self.mistakes.clone(), mistakes::in_scripts(self.variants.scenario())].concat();
             changes.extend(fresh(&mut sent.mistakes, mistakes).map(Change::Mistakes));
@@ -117,6 +118,11 @@ impl Session {
     fn status(&self) -> Status {
         let history = &self.history;
         let world = &history.now().world;
+        let actor_at = |index| history.log.row(index)?.actor;
+        let client_at =
+            |index| if let Some(Actor::Client(client)) = actor_at(index) { Some(client) } else { None };
+        let scripts = &history.log.scripts;
+        let last_script = scripts.through(history.position() as u32).last();
         Status {
             position: history.position() as u32,
             length: history.length() as u32,
@@ -128,6 +134,10 @@ impl Session {
             busy: world.engine().busy_client().and_then(|client| world.owner(client)),
             branches: history.branches().to_vec(),
             pending: self.pending() as u32,
+            actor: history.position().checked_sub(1).and_then(actor_at),
+            latest_client: (0..history.position()).rev().take(RECENT_STEPS).find_map(client_at),
+            latest_script: last_script
+                .map(|&(step, _)| ScriptId { step, nth: scripts.of(step).len() as u32 - 1 }),
         }
     }
 

@@ -20,6 +20,9 @@ pub(crate) struct ConsoleTabs {
     drafts: RwSignal<Vec<String>>,
     pub(crate) history: History,
     pub(crate) wants_focus: RwSignal<bool>,
+    /// Whether the console's output is on show, rather than only its prompt.
+    pub(crate) unfolded: RwSignal<bool>,
+    pub(crate) shows_monitor: RwSignal<bool>,
 }
 
 impl ConsoleTabs {
@@ -30,6 +33,8 @@ impl ConsoleTabs {
             drafts: RwSignal::default(),
             history: History::new(saves_history),
             wants_focus: RwSignal::new(false),
+            unfolded: RwSignal::new(false),
+            shows_monitor: RwSignal::new(false),
         }
     }
 
@@ -37,6 +42,13 @@ impl ConsoleTabs {
     pub(crate) fn reset(self) {
         self.active.set(0);
         self.opened.set(FIRST_TABS.to_vec());
+        self.fold();
+    }
+
+    /// Leaves the room to the code.
+    pub(crate) fn fold(self) {
+        self.unfolded.set(false);
+        self.shows_monitor.set(false);
     }
 
     /// Puts the start of a command in the console on show, for the user to finish.
@@ -96,6 +108,7 @@ impl ConsoleTabs {
 
     fn switch_to(self, id: u32) {
         self.active.set(id);
+        self.unfolded.set(true);
         self.wants_focus.set(true);
     }
 

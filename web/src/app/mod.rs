@@ -6,7 +6,7 @@ mod history;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use redstep_protocol::Part;
+use redstep_protocol::{ExerciseKind, Part, Request};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -15,7 +15,7 @@ pub(crate) use example::Example;
 
 use crate::host::Entry;
 use crate::i18n::Language;
-use crate::session::Session;
+use crate::session::{Answer, Session, Topic};
 use crate::storage::Storage;
 
 #[derive(Clone, Copy)]
@@ -40,6 +40,24 @@ pub(crate) struct App {
     /// The run's length when the race finder was started, until its verdict has been dealt with.
     pub(crate) race_began_at: RwSignal<Option<u32>>,
     pub(crate) race_dismissed: RwSignal<bool>,
+    /// The language in which clients are read, where they have a companion in it.
+    pub(crate) code_language: RwSignal<String>,
+    /// What is to be scrolled into view once it has been drawn.
+    pub(crate) sought: RwSignal<Option<Place>>,
+    /// Counts the times that the guide has put a page's run on show.
+    pub(crate) pages_turned: RwSignal<u32>,
+}
+
+/// Where the result of an action appears.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    Guide,
+    Hint,
+    Race,
+    Judgement,
+    Code,
+    Run,
+    Dock,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -109,6 +127,9 @@ impl App {
             hints_shown: RwSignal::default(),
             race_began_at: RwSignal::default(),
             race_dismissed: RwSignal::default(),
+            code_language: RwSignal::new(preference("code").unwrap_or_default()),
+            sought: RwSignal::default(),
+            pages_turned: RwSignal::default(),
         };
         app.follow_system_theme();
         app
@@ -121,6 +142,50 @@ impl App {
         self.answers.set(Vec::new());
         self.hints_shown.set(0);
         self.race_began_at.set(None);
+    }
+
+    pub(crate) fn show(self, place: Place) {
+        self.sought.set(Some(place));
+    }
+
+    /// Sends a request of the user's, and brings its result into view.
+    pub(crate) fn act(self, request: Request, result: Place) {
+        self.act_then(request, Box::new(move || self.show(result)));
+    }
+
+    /// Sends a request of the user's, and calls `done` unless it is refused.
+    pub(crate) fn act_then(self, request: Request, done: Box<dyn FnOnce()>) {
+        let session = self.session;
+        session.playing.set(false);
+        session.dismiss(Topic::Refusal);
+        session.ask(request, move |answer| match answer {
+            Answer::Done(_) => done(),
+            Answer::Refused(problems) => session.report(problems),
+            Answer::Lost => {}
+        });
+    }
+
+    /// The kind of the exercise, while that is what is being run.
+    pub(crate) fn exercise_kind(self) -> Option<ExerciseKind> {
+        let kind = self.session.outline.read().as_ref()?.exercise.as_ref()?.kind;
+        self.session.choices.read().in_exercise.then_some(kind)
+    }
+
+    /// Opens the editor on the first code that can be changed.
+    pub(crate) fn edit_code(self) {
+        let (model, choices) = (self.session.model.read_untracked(), self.session.choices.read_untracked());
+        let programs = (0..model.programs.len() as u32).map(Part::Program);
+        let scripts = (0..model.scripts.len() as u32).map(Part::Script).filter(|_| choices.in_exercise);
+        let part = programs.chain(scripts).find(|part| !choices.locked.contains(part));
+        self.editing.set(Some(part.unwrap_or(Part::Setup)));
+        self.show(Place::Code);
+    }
+
+    pub(crate) fn choose_code_language(self, language: String) {
+        if self.layout == Layout::Site {
+            Storage::Browser.remember("code", &language);
+        }
+        self.code_language.set(language);
     }
 
     pub(crate) fn shown_theme(self) -> Theme {

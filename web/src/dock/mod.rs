@@ -1,77 +1,115 @@
-//! The dark strip at the foot of the page: consoles, MONITOR and the script stepper.
+//! The dark panel under the code: consoles, MONITOR and the script stepper. Folded, it is only a prompt.
 
 mod console;
 mod monitor;
 mod stepper;
 mod tabs;
 
+use leptos::html::Div;
 use leptos::prelude::*;
-use redstep_protocol::{Request, ScriptId};
+use redstep_protocol::{Actor, Request, ScriptId};
 
 pub(crate) use console::console;
-use console::consoles;
+use console::console_tabs;
 
-use crate::app::use_session;
+use crate::app::{Place, use_app, use_session};
+use crate::session::set_if_changed;
 use crate::ui::button;
-use crate::ui::html::{div, live, span};
-use tabs::{tab, tab_list};
+use crate::ui::html::{div, live, nothing, span};
 
 #[component]
 pub(crate) fn Dock() -> impl IntoView {
-    let session = use_session();
+    let app = use_app();
+    let (session, tabs) = (app.session, app.consoles);
     let is_tracing = Memo::new(move |_| session.trace.read().is_some());
-    // The stepper's tab was chosen when there was no script to open.
-    let lacks_script = RwSignal::new(false);
-    let enlarged = RwSignal::new(false);
-    Effect::new(move || {
-        is_tracing.track();
-        lacks_script.set(false);
-    });
-    let show_monitor = move || {
-        lacks_script.set(false);
+    let shows_monitor = Memo::new(move |_| tabs.shows_monitor.get() && !is_tracing.get());
+    // With no code to make room for, there is no reason to fold.
+    let is_alone =
+        Memo::new(move |_| session.model.read().programs.is_empty() && app.editing.read().is_none());
+    let root = NodeRef::new();
+    follow_the_run(root);
+    Effect::new(move || _ = is_tracing.get().then(|| app.show(Place::Dock)));
+
+    let toggle_monitor = move || {
+        tabs.shows_monitor.set(!shows_monitor.get());
         session.send(Request::CloseTrace);
     };
-    let show_stepper = move || match session.monitor.read().rows.iter().rev().find_map(|line| line.script) {
-        _ if is_tracing.get() => {}
+    let toggle_trace = move || match session.status.read().latest_script {
+        _ if is_tracing.get() => session.send(Request::CloseTrace),
         Some(script) => session.act(Request::OpenTrace(script)),
-        None => lacks_script.set(true),
+        None => {}
     };
-    let tabs = live(move || {
-        let on_stepper = is_tracing.get() || lacks_script.get();
-        vec![
-            tab(vec![span("", "MONITOR")], !on_stepper, Box::new(show_monitor)),
-            tab(vec![span("", t!("Script trace", "脚本跟踪"))], on_stepper, Box::new(show_stepper)),
-        ]
-        .into_any()
+    let fold = button("", move || tabs.unfolded.set(!tabs.unfolded.get()))
+        .class("button small quiet icon-only icon shape-down fold")
+        .name(t!("Show the console's output", "显示控制台的输出"))
+        .pressed(move || tabs.unfolded.get());
+    let mut bar = console_tabs();
+    bar.extend([
+        span("spacer", ""),
+        button("MONITOR", toggle_monitor)
+            .class("tab")
+            .tip(t!("Every command that Redis has run", "Redis 执行过的每条命令"))
+            .pressed(move || shows_monitor.get())
+            .view(),
+        button(t!("Script trace", "脚本跟踪"), toggle_trace)
+            .class("tab")
+            .tip(t!("Walk through the latest script line by line", "逐行查看最近一次运行的脚本"))
+            .enabled(move || is_tracing.get() || session.status.read().latest_script.is_some())
+            .pressed(move || is_tracing.get())
+            .view(),
+        fold.view(),
+    ]);
+    let inspector = live(move || match (is_tracing.get(), shows_monitor.get()) {
+        (true, _) => div("inspector", vec![untrack(stepper::stepper)]),
+        (false, true) => div("inspector", vec![span("eyebrow", "MONITOR"), untrack(monitor::monitor)]),
+        (false, false) => nothing(),
     });
-    let enlarge = button("", move || enlarged.set(!enlarged.get()))
-        .class("button small quiet icon-only icon shape-down enlarge")
-        .name(t!("Enlarge this panel", "放大此面板"))
-        .pressed(move || enlarged.get());
-    let body = live(move || match (is_tracing.get(), lacks_script.get()) {
-        (true, _) => untrack(stepper::stepper),
-        (false, true) => span(
-            "dock-empty",
-            t!(
-                "Run a script with EVAL or FCALL, then choose “trace” beside it in the timeline, MONITOR or a console to walk through it line by line.",
-                "先用 EVAL 或 FCALL 运行脚本，再在时间线、MONITOR 或控制台里点它旁边的“跟踪”，就能逐行查看。",
-            ),
-        ),
-        (false, false) => untrack(monitor::monitor),
-    });
-    let bar =
-        div("dock-bar", vec![tab_list(t!("Inspect", "查看"), tabs), span("spacer", ""), enlarge.view()]);
     view! {
         <section
             class="dock terminal"
-            class:tracing=move || is_tracing.get()
-            class:enlarged=move || enlarged.get()
+            class:alone=move || is_alone.get()
+            class:folded=move || !tabs.unfolded.get() && !is_alone.get()
             aria-label=t!("Consoles and MONITOR", "控制台与 MONITOR")
         >
-            {consoles()}
-            {div("dock-pane", vec![bar, body])}
+            {inspector}
+            <div class="dock-pane" node_ref=root>{div("dock-bar", bar)}{console()}</div>
         </section>
     }
+}
+
+/// Shows what a page of the guide is about, and any console that time travel types in.
+fn follow_the_run(consoles: NodeRef<Div>) {
+    let app = use_app();
+    let (session, tabs) = (app.session, app.consoles);
+    let is_replaying = Memo::new(move |_| session.status.read().pending > 0);
+    // The effect keeps the count of pages turned that it has dealt with.
+    Effect::new(move |seen: Option<Option<u32>>| {
+        let (seen, turned) = (seen.flatten(), app.pages_turned.get());
+        session.position.track();
+        if is_replaying.get() {
+            return seen;
+        }
+        let actor = session.status.read_untracked().actor;
+        let mut console = if let Some(Actor::Console(id)) = actor { Some(id) } else { None };
+        if seen != Some(turned) {
+            let (outline, choices) = (session.outline.read_untracked(), session.choices.read_untracked());
+            let page = outline.as_ref().and_then(|outline| outline.guide.get(choices.page as usize));
+            let page = page.filter(|_| choices.on_page);
+            console = page.and_then(|page| page.console).or(console);
+            tabs.unfolded.set(false);
+            tabs.shows_monitor.set(page.map_or(outline.is_none(), |page| page.monitor));
+        } else if consoles
+            .get_untracked()
+            .is_some_and(|pane| pane.matches(":focus-within, :hover") == Ok(true))
+        {
+            console = None;
+        }
+        if let Some(id) = console {
+            set_if_changed(tabs.active, id);
+            set_if_changed(tabs.unfolded, true);
+        }
+        Some(turned)
+    });
 }
 
 /// Opens a script in the stepper.

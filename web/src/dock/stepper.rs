@@ -34,10 +34,10 @@ pub(super) fn stepper() -> AnyView {
         button("", move || move_by(lines)).class(class).name(name).enabled(can_move).view()
     };
     let controls = vec![
-        mover("button small icon-only icon shape-back", t!("Start of the script", "脚本开头"), i32::MIN),
+        mover("button small icon-only icon shape-start", t!("Start of the script", "脚本开头"), i32::MIN),
         mover("button small icon-only icon shape-left", t!("Previous line", "上一行"), -1),
         mover("button small icon-only icon shape-forward primary", t!("Next line", "下一行"), 1),
-        mover("button small icon-only icon shape-step", t!("End of the script", "脚本末尾"), i32::MAX),
+        mover("button small icon-only icon shape-end", t!("End of the script", "脚本末尾"), i32::MAX),
         slider(t!("Place in the script", "脚本执行位置").to_owned(), place, Box::new(seek)),
         live(move || span("mono muted", &[count(place.get().0 + 1), count(place.get().1 + 1)].join(" / "))),
         button(t!("Close", "关闭"), close)
@@ -95,7 +95,7 @@ fn circumstances(trace: &Trace) -> AnyView {
             tf!("run by {name}", "由 {name} 运行"),
         ));
     }
-    let names: Vec<String> = others.iter().map(|lane| say(&lane.name)).collect();
+    let names: Vec<String> = others.iter().map(|lane| actor_name(lane.actor)).collect();
     let frozen = match names.len() {
         0 => t!("❄ nothing else runs until it ends", "❄ 脚本结束前，其他命令都不会执行").to_owned(),
         1..=NAMED_FROZEN => {

@@ -8,7 +8,7 @@ pub(super) fn tab(content: Vec<AnyView>, selected: bool, choose: Box<dyn Fn()>) 
     view! {
         <button
             type="button"
-            class="tab eyebrow"
+            class="tab"
             role="tab"
             aria-selected=if selected { "true" } else { "false" }
             tabindex=if selected { "0" } else { "-1" }

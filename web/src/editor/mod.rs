@@ -7,13 +7,13 @@ mod fields;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use redstep_protocol::{Change, Format, Mistake, Part, Request};
+use redstep_protocol::{Change, ExerciseKind, Format, Mistake, Part, Request};
 
-use crate::app::{use_app, use_session};
+use crate::app::{App, Place, use_app};
 use crate::i18n::say;
 use crate::session::Answer;
 use crate::ui::html::{div, live, nothing, span};
-use crate::ui::{button, indexed, problem_list};
+use crate::ui::{boxed, button, indexed, lua, names, problem_list, select};
 use draft::Draft;
 
 #[component]
@@ -34,15 +34,30 @@ pub(crate) fn Editor() -> impl IntoView {
         };
         key..key + 1
     });
-    let details = indexed(key, Arc::new(move |_| untrack(|| details(draft, draft.part()))));
+    let is_locked = Memo::new(move |_| app.session.choices.read().locked.contains(&draft.part()));
+    let is_given = Memo::new(move |_| app.session.choices.read().given.contains(&draft.part()));
+    let details = move |_| {
+        live(move || {
+            let (is_given, is_locked) = (is_given.get(), is_locked.get());
+            untrack(|| details(draft, draft.part(), is_given, is_locked))
+        })
+    };
+    let details = indexed(key, Arc::new(details));
     let done =
         button(t!("Done", "完成"), close).class("button small primary").name(t!("Done editing", "完成编辑"));
+    // The workspace takes these keys next, and checks the code.
+    let send_on_shortcut = move |event: web_sys::KeyboardEvent| {
+        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
+            draft.send();
+        }
+    };
     view! {
         // Whatever is pressed next, such as Step or Find a race, must meet the code as it now is.
-        <section class="editor card" aria-label=t!("Editor", "编辑器") on:focusout=move |_| draft.send()>
+        <section class="editor card" aria-label=t!("Editor", "编辑器") on:focusout=move |_| draft.send() on:keydown=send_on_shortcut>
             {div("editor-head", vec![live(move || parts(draft)), done.view()])}
             {details}
-            {code::code(draft)}
+            <div class="editor-source" hidden=move || is_locked.get()>{code::code(draft)}</div>
+            {live(move || if is_locked.get() { locked_code(draft) } else { nothing() })}
             <div class="editor-problems" role="status">{live(move || problems(draft))}</div>
             {live(move || actions(draft))}
         </section>
@@ -56,7 +71,9 @@ fn part_name(draft: Draft, part: Part) -> String {
         Part::Script(index) => {
             model.scripts.get(index as usize).map(|script| [&script.name, ".lua"].concat())
         }
-        Part::Program(index) => model.programs.get(index as usize).map(|program| program.name.clone()),
+        Part::Program(index) => {
+            model.programs.get(index as usize).map(|program| names::translated(&program.name))
+        }
         Part::Property(index) => model.properties.get(index as usize).map(|property| say(&property.name)),
     };
     name.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| t!("(no name)", "（未命名）").to_owned())
@@ -74,20 +91,23 @@ fn parts(draft: Draft) -> AnyView {
             .pressed(move || draft.part() == part)
             .view()
     };
-    // An exercise is judged with the lesson's own clients and properties.
-    let in_exercise = app.session.choices.read().in_exercise;
+    let choices = app.session.choices.read();
     let group = |title, add: &'static str, count: usize, part: fn(u32) -> Part| {
-        let mut buttons = vec![span("eyebrow", title)];
-        buttons.extend((0..count as u32).map(part).map(choose));
-        if !in_exercise || part(0) == Part::Script(0) {
+        let open = (0..count as u32).map(part).filter(|part| !choices.locked.contains(part));
+        let mut buttons: Vec<AnyView> = open.map(choose).collect();
+        // An exercise is judged with the lesson's own clients and properties.
+        if !choices.in_exercise || part(0) == Part::Script(0) && is_fix(app) {
             buttons.push(
                 button("+", move || draft.add(part(0))).class("button small icon-only").name(add).view(),
             );
         }
-        div("row", buttons)
+        if !buttons.is_empty() {
+            buttons.insert(0, span("eyebrow", title));
+        }
+        boxed("row", buttons)
     };
     let groups = vec![
-        choose(Part::Setup),
+        if choices.in_exercise { nothing() } else { choose(Part::Setup) },
         group(t!("Clients", "客户端"), t!("Add a client", "添加客户端"), model.programs.len(), Part::Program),
         group(t!("Scripts", "脚本"), t!("Add a script", "添加脚本"), model.scripts.len(), Part::Script),
         group(
@@ -96,15 +116,37 @@ fn parts(draft: Draft) -> AnyView {
             model.properties.len(),
             Part::Property,
         ),
+        if choices.in_exercise { locked_parts(draft, choices.locked.clone()) } else { nothing() },
     ];
     div("editor-parts", groups)
 }
 
-/// The part's fields and buttons, and a line on what its code can use.
-fn details(draft: Draft, part: Part) -> AnyView {
+fn is_fix(app: App) -> bool {
+    app.exercise_kind() == Some(ExerciseKind::Fix)
+}
+
+/// A list of the parts that can be read but not changed.
+fn locked_parts(draft: Draft, parts: Vec<Part>) -> AnyView {
     let app = use_app();
-    let mut row = fields::fields(draft, part);
-    row.push(span("spacer", ""));
+    let mut options = vec![t!("Read the rest…", "查看其余代码……").to_owned()];
+    options.extend(parts.iter().map(|part| part_name(draft, *part)));
+    let shown = parts.iter().position(|part| *part == draft.part()).map_or(0, |index| index + 1);
+    let choose = move |option: usize| match option.checked_sub(1) {
+        Some(index) => app.editing.set(parts.get(index).copied()),
+        None => app.edit_code(),
+    };
+    select(t!("Code that the exercise fixes", "练习中不能修改的代码"), options, shown, Box::new(choose))
+}
+
+fn locked_code(draft: Draft) -> AnyView {
+    let listing = lua::numbered(&draft.source());
+    view! { <div class="editor-locked" tabindex="0">{listing}</div> }.into_any()
+}
+
+/// The part's fields and buttons, and a line on what its code can use.
+fn details(draft: Draft, part: Part, is_given: bool, is_locked: bool) -> AnyView {
+    let app = use_app();
+    let mut row = if is_given { Vec::new() } else { fields::fields(draft, part) };
     if let Part::Script(_) = part {
         let suggest = move || app.consoles.suggest(format!("redis-cli --eval {} ", part_name(draft, part)));
         let tip = t!(
@@ -113,10 +155,14 @@ fn details(draft: Draft, part: Part) -> AnyView {
         );
         row.push(button(t!("Run in console", "在控制台运行"), suggest).class("button small").tip(tip).view());
     }
-    if part != Part::Setup {
+    if part != Part::Setup && !is_given {
         row.push(button(t!("Remove", "移除"), move || draft.remove()).class("button small").view());
     }
     let guidance = match part {
+        _ if is_locked => t!(
+            "This is part of the task, so it can be read but not changed.",
+            "这部分属于题目，只能查看，不能修改。"
+        ),
         Part::Setup => t!(
             "Redis commands, one a line, that run before the first step.",
             "第一步之前执行的 Redis 命令，每行一条。"
@@ -134,7 +180,7 @@ fn details(draft: Draft, part: Part) -> AnyView {
             "一切正常时应返回 true 的 Lua 代码。用 redis.call 读取键，用 count 统计记录下的事实。",
         ),
     };
-    div("editor-details", vec![div("row", row), span("muted", guidance)])
+    div("editor-details", vec![boxed("row", row), span("muted", guidance)])
 }
 
 /// Errors that have no line in the code on show.
@@ -159,7 +205,8 @@ fn problems(draft: Draft) -> AnyView {
 }
 
 fn actions(draft: Draft) -> AnyView {
-    let session = use_session();
+    let app = use_app();
+    let session = app.session;
     let save = move || {
         draft.send();
         session.ask(Request::Export(Format::LessonFile), move |answer| match answer {
@@ -182,7 +229,12 @@ fn actions(draft: Draft) -> AnyView {
             t!("Changes apply as you type, and restart the run.", "修改即时生效，并从头开始运行。"),
         ),
         recover,
-        button(t!("Save as lesson file", "保存为课程文件"), save).class("button small").view(),
+        if is_fix(app) {
+            let check = move || app.act(Request::CheckExercise, Place::Judgement);
+            button(t!("Check (Ctrl-Enter)", "检查（Ctrl-Enter）"), check).class("button small primary").view()
+        } else {
+            button(t!("Save as lesson file", "保存为课程文件"), save).class("button small").view()
+        },
     ];
     div("row editor-actions", parts)
 }

@@ -11,6 +11,7 @@ use leptos::prelude::*;
 use crate::app::{Layout, use_app, use_session};
 use crate::route::HOME_ADDRESS;
 use crate::session::Phase;
+use crate::ui::focus::keep_focus_within;
 use crate::ui::{button, problem_list};
 use crate::workspace::Workspace;
 use header::Header;
@@ -43,8 +44,10 @@ pub(crate) fn Frame() -> impl IntoView {
             .into_any(),
         })
     };
+    let root = NodeRef::new();
+    keep_focus_within(root);
     view! {
-        <div class=class data-theme=move || app.shown_theme().name() lang=move || app.language.get().tag()>
+        <div class=class node_ref=root data-theme=move || app.shown_theme().name() lang=move || app.language.get().tag()>
             {content}
         </div>
     }

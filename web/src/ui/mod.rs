@@ -1,12 +1,15 @@
 //! Small pieces that every part of the page uses.
 
 mod button;
+pub(crate) mod focus;
 pub(crate) mod format;
 pub(crate) mod html;
 pub(crate) mod lua;
 pub(crate) mod markdown;
 mod modal;
+pub(crate) mod names;
 mod resize;
+pub(crate) mod reveal;
 pub(crate) mod scroller;
 
 use std::ops::Range;
@@ -35,7 +38,7 @@ pub(crate) fn actor_class(actor: Actor) -> String {
 pub(crate) fn actor_name(actor: Actor) -> String {
     let lanes = use_session().lanes.read();
     match (lanes.iter().find(|lane| lane.actor == actor), actor) {
-        (Some(lane), _) => say(&lane.name),
+        (Some(lane), _) => names::translated(&say(&lane.name)),
         (None, Actor::Client(index)) => tf!("Client {}", "客户端 {}", index + 1),
         (None, Actor::Console(index)) => tf!("Console {}", "控制台 {}", index + 1),
     }
@@ -86,7 +89,7 @@ pub(crate) fn problem_list(problems: &[Problem]) -> Vec<AnyView> {
             (line, 0) => tf!("Line {line}: ", "第 {line} 行："),
             (line, column) => tf!("Line {line}, column {column}: ", "第 {line} 行第 {column} 列："),
         };
-        view! { <p>{place + &say(&problem.message)}</p> }.into_any()
+        view! { <p>{place + &names::message(&problem.message)}</p> }.into_any()
     };
     problems.iter().map(paragraph).collect()
 }

@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use redstep_protocol::{Request, Status};
 
-use crate::app::use_session;
+use super::timeline::latest_step;
+use crate::app::{Place, use_app, use_session};
 use crate::session::{Answer, Session};
 use crate::ui::format::{clock, count};
 use crate::ui::{actor_name, button, select};
@@ -13,26 +14,37 @@ const SPEEDS: [(&str, u32); 5] = [("½×", 1200), ("1×", 600), ("2×", 300), ("
 
 #[component]
 pub(super) fn Controls() -> impl IntoView {
-    let session = use_session();
+    let app = use_app();
+    let session = app.session;
     let action = move |label: &'static str, request: Request, enabled: fn(&Status) -> bool| {
-        button(label, move || session.act(request.clone())).enabled(move || enabled(&session.status.read()))
+        button(label, move || app.act(request.clone(), Place::Run))
+            .enabled(move || enabled(&session.status.read()))
     };
     let speeds = SPEEDS.iter().map(|(label, _)| (*label).to_owned()).collect();
     let speed = SPEEDS.iter().position(|(_, pace)| *pace == session.pace.get_untracked()).unwrap_or_default();
     let play = move || {
         let playing = session.playing.get();
         let label = if playing { t!("Pause", "暂停") } else { t!("Play", "播放") };
-        button(label, move || if playing { session.playing.set(false) } else { session.play() })
+        let toggle = move || {
+            if playing {
+                session.playing.set(false)
+            } else {
+                session.play()
+            }
+            app.show(Place::Run);
+        };
+        button(label, toggle)
             .class("button play")
             .enabled(move || playing || session.status.read().can_step)
             .view()
     };
     view! {
-        <section class="controls card" aria-label=t!("Run controls", "运行控制")>
-            <div class="row">
+        <section class="controls" aria-label=t!("Run controls", "运行控制")>
+            <p class="latest-step mono" aria-hidden="true">{move || latest_step()}</p>
+            <div class="row stepping">
                 {action(t!("Reset", "重置"), Request::Reset, |status| status.length > 0).view()}
                 {action("", Request::Back, |status| status.position > 0)
-                    .class("button icon-only icon shape-back")
+                    .class("button icon-only icon shape-left")
                     .name(t!("Go back one step", "后退一步"))
                     .view()}
                 {action(t!("Step", "单步"), Request::Step, |status| status.can_step)

@@ -1,4 +1,4 @@
-//! An open lesson or sandbox.
+//! An open lesson or sandbox, in three columns: the lesson, those who act, and what happens in Redis.
 
 mod clients;
 mod compare;
@@ -7,41 +7,86 @@ mod lesson;
 mod race;
 mod share;
 mod timeline;
+mod verdict;
 
+use leptos::html::Div;
 use leptos::prelude::*;
 
 pub(crate) use timeline::still_diagram;
 
-use crate::app::{use_app, use_session};
+use crate::app::{Place, use_app, use_session};
 use crate::dock::Dock;
 use crate::editor::Editor;
 use crate::i18n::say;
 use crate::keys::Keys;
+use crate::ui::reveal::{find, reveal};
 use crate::ui::{button, modal};
 use clients::Clients;
 use controls::Controls;
 use lesson::LessonPane;
-use race::RacePanel;
 use timeline::Timeline;
 
 #[component]
 pub(crate) fn Workspace() -> impl IntoView {
     let app = use_app();
     let is_editing = Memo::new(move |_| app.editing.read().is_some());
+    let root = NodeRef::<Div>::new();
+    show_what_is_sought(root);
+    Effect::new(move || {
+        if is_editing.get() {
+            app.consoles.fold();
+            app.show(Place::Code);
+        }
+    });
+    let check_on_shortcut = move |event: web_sys::KeyboardEvent| {
+        // In a console, the same keys send the line.
+        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !event.default_prevented() {
+            event.prevent_default();
+            race::check(app);
+        }
+    };
     view! {
-        <div class="workspace" class:sandbox=move || app.session.outline.read().is_none()>
+        <div
+            class="workspace"
+            class:sandbox=move || app.session.outline.read().is_none()
+            class:editing=move || is_editing.get()
+            class:tracing=move || app.session.trace.read().is_some()
+            node_ref=root
+            on:keydown=check_on_shortcut
+        >
             <LessonPane />
-            <div class="stage">
-                <Controls />
-                <RacePanel />
+            <Controls />
+            <div class="actors">
                 {move || if is_editing.get() { view! { <Editor /> }.into_any() } else { ().into_any() }}
                 <Clients />
+                <Dock />
+            </div>
+            <div class="effects">
+                <Keys />
                 <Timeline />
             </div>
-            <Keys />
-            <Dock />
         </div>
     }
+}
+
+fn show_what_is_sought(root: NodeRef<Div>) {
+    let sought = use_app().sought;
+    Effect::new(move || {
+        let Some(place) = sought.get() else { return };
+        sought.set(None);
+        let selector = match place {
+            Place::Guide => ".guide",
+            Place::Hint => ".hints",
+            Place::Race => ".race",
+            Place::Judgement => ".judgement",
+            Place::Code => ".editor, .clients",
+            Place::Run => ".run-anchor",
+            Place::Dock => ".dock",
+        };
+        request_animation_frame(move || {
+            root.try_get_untracked().flatten().and_then(|root| find(&root, selector)).inspect(reveal);
+        });
+    });
 }
 
 /// What is open.

@@ -159,6 +159,7 @@ impl CommandLine {
     fn run(self, text: String) -> bool {
         self.session.send(Request::Type { console: self.tabs.active.get(), text });
         *self.sent.write() += 1;
+        self.tabs.unfolded.set(true);
         true
     }
 

@@ -4,10 +4,9 @@ mod input;
 mod output;
 mod quotes;
 
-use leptos::html::Div;
 use leptos::prelude::*;
 use redstep_protocol::limits::CONSOLES;
-use redstep_protocol::{Actor, ConsoleState, Pane, Window};
+use redstep_protocol::{ConsoleState, Pane, Window};
 
 use super::tabs::{tab, tab_list};
 use crate::app::{console_state, use_app, use_session};
@@ -19,11 +18,9 @@ fn line_count(session: Session, id: u32) -> u32 {
     session.console_lines.read().get(id as usize).map_or(0, |lines| lines.total)
 }
 
-/// The tabs, and the console that is chosen among them.
-pub(super) fn consoles() -> AnyView {
+/// The tabs, and the buttons that add and close one.
+pub(super) fn console_tabs() -> Vec<AnyView> {
     let (session, tabs) = (use_session(), use_app().consoles);
-    let root = NodeRef::<Div>::new();
-    follow_the_run(root);
     let add = button("+", move || tabs.open_another(session))
         .class("button small quiet icon-only")
         .name(t!("New console", "新建控制台"))
@@ -32,13 +29,7 @@ pub(super) fn consoles() -> AnyView {
         .class("button small quiet icon-only")
         .name(t!("Close this console", "关闭此控制台"))
         .enabled(move || tabs.ids(session).len() > 1);
-    let bar = vec![
-        tab_list(t!("Consoles", "控制台"), console_tabs()),
-        add.view(),
-        span("spacer", ""),
-        close.view(),
-    ];
-    view! { <div class="dock-pane" node_ref=root>{div("dock-bar", bar)}{console()}</div> }.into_any()
+    vec![tab_list(t!("Consoles", "控制台"), tab_buttons()), add.view(), close.view()]
 }
 
 /// The chosen console alone: its lines, how it stands, and the place to type.
@@ -62,7 +53,7 @@ pub(crate) fn console() -> AnyView {
     .into_any()
 }
 
-fn console_tabs() -> AnyView {
+fn tab_buttons() -> AnyView {
     let (session, tabs) = (use_session(), use_app().consoles);
     // How many lines each console had when it was last on show.
     let seen = RwSignal::new(vec![0; CONSOLES as usize]);
@@ -87,21 +78,11 @@ fn console_tabs() -> AnyView {
         if !is_active && line_count(session, id) > seen.read()[id as usize] {
             content.push(div("tab-news", vec![span("visually-hidden", t!("new output", "有新输出"))]));
         }
-        tab(content, is_active, Box::new(move || set_if_changed(tabs.active, id)))
+        let choose = move || {
+            set_if_changed(tabs.active, id);
+            tabs.unfolded.set(true);
+        };
+        tab(content, is_active, Box::new(choose))
     };
     live(move || tabs.ids(session).into_iter().map(draw).collect::<Vec<_>>().into_any())
-}
-
-/// When the guide or time travel types in a console, shows that console, unless the user is busy with another.
-fn follow_the_run(root: NodeRef<Div>) {
-    let (session, tabs) = (use_session(), use_app().consoles);
-    Effect::new(move || {
-        let step = session.position.get().checked_sub(1);
-        let actor = step.and_then(|step| session.timeline.read_untracked().get(step)?.actor);
-        let is_in_use =
-            root.get_untracked().is_some_and(|root| root.matches(":focus-within, :hover") == Ok(true));
-        if let (Some(Actor::Console(id)), false) = (actor, is_in_use) {
-            set_if_changed(tabs.active, id);
-        }
-    });
 }

@@ -1,45 +1,66 @@
 //! The exercise: its task, hints and verdict.
 
 use leptos::prelude::*;
-use redstep_protocol::{Exercise, ExerciseKind, Part, Request, Verdict};
+use redstep_protocol::{Exercise, ExerciseKind, Request, Verdict};
 
-use super::next_lesson_link;
-use crate::app::use_app;
+use crate::app::{Place, use_app};
 use crate::i18n::say;
+use crate::ui::html::{div, live, nothing, span};
 use crate::ui::markdown::markdown;
 use crate::ui::{boxed, button};
-use crate::workspace::race::search_report;
+use crate::workspace::verdict::{Subject, report};
 
 pub(super) fn exercise(exercise: &Exercise) -> AnyView {
     let app = use_app();
     let session = app.session;
     let verdict = move || session.exercise.read().as_ref().map(|judged| judged.verdict);
-    let (title, actions) = match exercise.kind {
+    let kind = exercise.kind;
+    let (title, actions) = match kind {
         ExerciseKind::Break => (t!("Exercise: break it", "练习：找出破绽"), Vec::new()),
         ExerciseKind::Fix => (
             t!("Exercise: fix it", "练习：修好它"),
             vec![
-                button(t!("Edit code", "编辑代码"), move || app.editing.set(Some(Part::Program(0)))).view(),
-                button(t!("Check my fix", "检查我的修改"), move || session.act(Request::CheckExercise))
-                    .class("button primary")
-                    .enabled(move || verdict() != Some(Verdict::Running))
-                    .view(),
+                button(t!("Edit code", "编辑代码"), move || app.edit_code()).view(),
+                button(t!("Check my fix", "检查我的修改"), move || {
+                    app.act(Request::CheckExercise, Place::Judgement)
+                })
+                .tip("Ctrl-Enter")
+                .class("button primary")
+                .enabled(move || verdict() != Some(Verdict::Running))
+                .view(),
             ],
         ),
     };
-    let titles =
-        [t!("✓ Solved!", "✓ 完成！"), t!("Not yet.", "还没有完成。"), t!("No verdict.", "没有结论。")];
     view! {
         <div class="exercise callout warn stack">
             <h2 class="narration-title">{title}</h2>
             {markdown(&say(&exercise.task))}
             {boxed("row", actions)}
         </div>
-        {search_report(session.exercise, titles, Box::new(|| ().into_any()))}
-        {move || if verdict() == Some(Verdict::Safe) { next_lesson_link() } else { ().into_any() }}
+        <div class="judgement stack" hidden=move || verdict().is_none()>
+            {report(Subject::Exercise)}
+            {live(move || match verdict() {
+                Some(Verdict::Broken) if kind == ExerciseKind::Break => dead_end(),
+                _ => nothing(),
+            })}
+        </div>
         {hints(exercise)}
     }
     .into_any()
+}
+
+/// Offers a fresh start to a break-it run that further steps cannot help.
+fn dead_end() -> AnyView {
+    let app = use_app();
+    let status = app.session.status.read();
+    if !status.finished || app.session.clients.read().total == 0 {
+        return nothing();
+    }
+    let words = t!("This run can no longer succeed.", "这次运行已经不可能成功了。");
+    let reset = button(t!("Reset and try again", "重置，再试一次"), move || {
+        app.act(Request::Reset, Place::Code)
+    });
+    div("dead-end row", vec![span("spacer", words), reset.class("button small").view()])
 }
 
 /// Hints come one at a time, and the solution only after the last.
@@ -47,6 +68,7 @@ fn hints(exercise: &Exercise) -> AnyView {
     let app = use_app();
     let hints: Vec<String> = exercise.hints.iter().map(say).collect();
     let (total, has_solution) = (hints.len() as u32, exercise.has_solution);
+    let solution_place = if exercise.kind == ExerciseKind::Fix { Place::Code } else { Place::Run };
     let hint = |(number, text): (u32, &String)| {
         view! { <div class="hint callout"><strong>{tf!("Hint {number}", "提示 {number}")}</strong>{markdown(text)}</div> }
             .into_any()
@@ -54,16 +76,23 @@ fn hints(exercise: &Exercise) -> AnyView {
     let offer = move || match app.hints_shown.get() {
         shown if shown < total => {
             let label = tf!("Show hint {} of {total}", "查看提示 {}/{total}", shown + 1);
-            button(label, move || app.hints_shown.set(shown + 1)).view()
+            button(label, move || {
+                app.hints_shown.set(shown + 1);
+                app.show(Place::Hint);
+            })
+            .view()
         }
-        _ if has_solution => {
-            button(t!("Show the solution", "查看答案"), move || app.session.act(Request::ShowSolution)).view()
-        }
+        _ if has_solution => button(t!("Show the solution", "查看答案"), move || {
+            app.act(Request::ShowSolution, solution_place)
+        })
+        .view(),
         _ => ().into_any(),
     };
     view! {
-        {move || (1..=app.hints_shown.get()).zip(&hints).map(hint).collect::<Vec<_>>().into_any()}
-        <div class="row">{offer}{super::hand_in::save_work_button()}</div>
+        <div class="hints stack">
+            {move || (1..=app.hints_shown.get()).zip(&hints).map(hint).collect::<Vec<_>>().into_any()}
+            <div class="row">{offer}{super::hand_in::save_work_button()}</div>
+        </div>
     }
     .into_any()
 }

@@ -1,21 +1,18 @@
 //! Narration, page by page, with its questions. The exercise is the page after the last.
 
-use leptos::html::Div;
 use leptos::prelude::*;
-use redstep_protocol::{Outline, Page, Question, Request};
+use redstep_protocol::{Outline, Page, Question, Request, Verdict};
 
 use super::exercise::exercise;
 use super::next_lesson_link;
-use crate::app::{App, use_app};
+use crate::app::{App, Place, use_app};
 use crate::i18n::say;
 use crate::ui::button;
+use crate::ui::html::{div, live};
 use crate::ui::markdown::{inline_markdown, markdown};
 
-/// Anything nearer the top of the window than this may be under the header.
-const HEADER_PX: f64 = 60.0;
-
-#[component]
-pub(super) fn Guide() -> impl IntoView {
+/// The current page, and the buttons that lead to the others.
+pub(super) fn guide() -> (AnyView, AnyView) {
     let app = use_app();
     let session = app.session;
     let page = Memo::new(move |_| {
@@ -23,58 +20,67 @@ pub(super) fn Guide() -> impl IntoView {
         let choices = session.choices.read();
         if choices.in_exercise { pages } else { choices.page }
     });
-    let top = NodeRef::<Div>::new();
-    // The button that was pressed may be gone or far down, so reading resumes from the new page's top.
-    Effect::new(move |before: Option<u32>| {
-        let now = page.get();
-        if let Some(top) = top.get_untracked().filter(|_| before.is_some_and(|before| before != now))
-            && top.get_bounding_client_rect().top() < HEADER_PX
-        {
-            top.scroll_into_view();
-        }
-        now
-    });
+    let in_exercise = Memo::new(move |_| session.choices.read().in_exercise);
     let content = move || {
         let outline = session.outline.read();
         let Some(outline) = outline.as_ref() else { return ().into_any() };
         match (outline.guide.get(page.get() as usize), &outline.exercise) {
             (Some(current), _) => narration(page.get(), current),
-            (None, Some(task)) => exercise(task),
+            (None, Some(task)) if in_exercise.get() => exercise(task),
+            (None, Some(_)) => button(t!("Go to the exercise", "前往练习"), move || turn_to(app, 0, 0))
+                .class("button primary")
+                .view(),
             (None, None) => ().into_any(),
         }
     };
     let navigation =
         move || session.outline.read().as_ref().map(|outline| navigation(outline, page.get())).into_any();
-    view! {
-        <div class="guide stack" node_ref=top>
-            <div class="stack" aria-live="polite">{content}</div>
-            {navigation}
-        </div>
-    }
+    let page = view! { <div class="guide stack" aria-live="polite">{content}</div> };
+    (page.into_any(), div("guide-navigation", vec![live(navigation)]))
 }
 
 fn narration(index: u32, page: &Page) -> AnyView {
-    let session = use_app().session;
-    let is_broken = move || session.properties.read().iter().any(|property| property.holds == Some(false));
-    let title = say(&page.title);
-    let variant = page.variant;
-    let has_strayed = move || session.choices.read().variant != variant;
-    let class = move || match (has_strayed(), is_broken()) {
-        (true, _) => "narration callout",
-        (false, true) => "narration callout bad",
-        (false, false) => "narration callout info",
+    let app = use_app();
+    let session = app.session;
+    let on_page = Memo::new(move |_| session.choices.read().on_page);
+    let page = page.clone();
+    live(move || {
+        let title = say(&page.title);
+        let heading =
+            (!title.is_empty()).then(|| view! { <h2 class="narration-title">{title}</h2> }.into_any());
+        let text = markdown(&say(&page.text));
+        if !on_page.get() {
+            return strayed(index, page.variant, vec![heading.into_any(), text]);
+        }
+        let is_broken =
+            move || session.properties.read().iter().any(|property| property.holds == Some(false));
+        view! {
+            <div class="narration callout" class:bad=is_broken class:info=move || !is_broken()>{heading}{text}</div>
+            {page.question.clone().map(|asked| question(index, asked))}
+        }
+        .into_any()
+    })
+}
+
+/// In place of narration that is about other code or other parameters than those on show.
+fn strayed(index: u32, variant: u32, narration: Vec<AnyView>) -> AnyView {
+    let app = use_app();
+    let choices = app.session.choices.read();
+    let label = if choices.variant == variant {
+        t!("This page is about other settings. Go back to them", "这一页讲的是另一组参数，点此返回")
+            .to_owned()
+    } else {
+        let name = choices.variants.get(variant as usize).map(say).unwrap_or_default();
+        tf!("This page is about “{name}”. Go back to it", "这一页讲的是“{name}”，点此返回")
     };
-    let name = session.choices.read_untracked().variants.get(variant as usize).map(say).unwrap_or_default();
-    let return_label = tf!("This page is about “{name}”. Go back to it", "这一页讲的是“{name}”，点此返回");
     view! {
-        <div class="strayed" hidden=move || !has_strayed()>
-            {button(return_label, move || session.act(Request::Guide(index))).class("text-button").view()}
+        <div class="strayed callout">
+            {button(label, move || turn_to(app, index, index + 1)).class("text-button").view()}
+            <details>
+                <summary class="muted">{t!("Read it anyway", "仍然阅读这一页")}</summary>
+                {narration}
+            </details>
         </div>
-        <div class=class>
-            {(!title.is_empty()).then(|| view! { <h2 class="narration-title">{title}</h2> }.into_any())}
-            {markdown(&say(&page.text))}
-        </div>
-        {page.question.clone().map(|asked| question(index, asked))}
     }
     .into_any()
 }
@@ -136,8 +142,12 @@ fn navigation(outline: &Outline, page: u32) -> AnyView {
     };
     let forward = match forward {
         Some(label) => go(label, page + 1).class("button primary guide-next").view(),
-        None if outline.exercise.is_none() => next_lesson_link(),
-        None => ().into_any(),
+        None if outline.exercise.is_none() => live(|| next_lesson_link(true)),
+        None => live(move || {
+            let is_solved =
+                app.session.exercise.read().as_ref().is_some_and(|judged| judged.verdict == Verdict::Safe);
+            next_lesson_link(is_solved)
+        }),
     };
     let dot = |to: u32| {
         let (mark, name) = if to == pages {
@@ -149,7 +159,11 @@ fn navigation(outline: &Outline, page: u32) -> AnyView {
     };
     view! {
         <div class="guide-buttons" hidden=pages == 0>
-            {go(t!("← Back", "← 上一步").to_owned(), page.saturating_sub(1)).enabled(move || page > 0).view()}
+            {go("←".to_owned(), page.saturating_sub(1))
+                .class("button icon-only")
+                .name(t!("Previous page", "上一页"))
+                .enabled(move || page > 0)
+                .view()}
             {forward}
         </div>
         <div class="guide-dots" hidden={stops < 2}>{(0..stops).map(dot).collect::<Vec<_>>()}</div>
@@ -159,5 +173,9 @@ fn navigation(outline: &Outline, page: u32) -> AnyView {
 
 fn turn_to(app: App, page: u32, pages: u32) {
     app.editing.set(None);
-    app.session.act(if page < pages { Request::Guide(page) } else { Request::StartExercise });
+    let turned = move || {
+        app.pages_turned.update(|turned| *turned += 1);
+        app.show(Place::Guide);
+    };
+    app.act_then(if page < pages { Request::Guide(page) } else { Request::StartExercise }, Box::new(turned));
 }

@@ -9,6 +9,7 @@ mod settings;
 use leptos::prelude::*;
 use redstep_protocol::{Outline, Part, Request, Verdict};
 
+use super::race::RacePanel;
 use super::title;
 use crate::app::{Layout, use_app, use_session};
 use crate::i18n::say;
@@ -16,7 +17,6 @@ use crate::progress::Progress;
 use crate::route::lesson_address;
 use crate::ui::markdown::markdown;
 use crate::ui::{button, problem_list};
-use guide::Guide;
 use properties::Properties;
 use settings::Settings;
 
@@ -28,16 +28,21 @@ pub(super) fn LessonPane() -> impl IntoView {
         Some(outline) => markdown(&say(&outline.intro)),
         None => sandbox_intro(),
     };
+    let (guide, navigation) = guide::guide();
     view! {
         <section class="lesson" aria-label=t!("Lesson", "课程")>
-            <p class="eyebrow">{move || place_in_course()}</p>
-            <h1 class="lesson-title">{move || title()}</h1>
-            {intro}
-            {move || variants()}
-            {move || mistakes()}
-            <Guide />
-            <Properties />
-            <Settings />
+            <div class="lesson-body">
+                <p class="eyebrow lesson-place">{move || place_in_course()}</p>
+                <h1 class="lesson-title">{move || title()}</h1>
+                {intro}
+                {move || variants()}
+                {move || mistakes()}
+                {guide}
+                <RacePanel />
+                <Properties />
+                <Settings />
+            </div>
+            {navigation}
         </section>
     }
 }
@@ -66,13 +71,15 @@ fn place_in_course() -> String {
     [number, topic].into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
-fn next_lesson_link() -> AnyView {
+/// `is_due` once this lesson has nothing more to offer.
+fn next_lesson_link(is_due: bool) -> AnyView {
     let course = use_app().course.get().unwrap_or_default();
     course_index().and_then(|index| course.get(index + 1)).map_or_else(
         || ().into_any(),
         |next| {
             let label = tf!("Next lesson: {} →", "下一课：{} →", say(&next.title));
-            view! { <a class="button primary" href=lesson_address(&next.name)>{label}</a> }.into_any()
+            view! { <a class="button" class:primary=is_due href=lesson_address(&next.name)>{label}</a> }
+                .into_any()
         },
     )
 }

@@ -1,7 +1,7 @@
 //! What the learner can change about a run: parameters, the seed, the code.
 
 use leptos::prelude::*;
-use redstep_protocol::{Parameter, Part, Request};
+use redstep_protocol::{Parameter, Request};
 
 use crate::app::{Layout, use_app, use_session};
 use crate::i18n::say;
@@ -32,11 +32,7 @@ pub(super) fn Settings() -> impl IntoView {
     };
     let actions = move || {
         let choices = session.choices.read();
-        let edit = move || {
-            let has_programs = !session.model.read().programs.is_empty();
-            app.editing.set(Some(if has_programs { Part::Program(0) } else { Part::Setup }));
-        };
-        let mut buttons = vec![button(t!("Edit code", "编辑代码"), edit)];
+        let mut buttons = vec![button(t!("Edit code", "编辑代码"), move || app.edit_code())];
         if choices.variants.len() > 1 {
             buttons.push(button(t!("Compare variants", "对比版本"), move || comparing.set(true)));
         }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use redstep_protocol::Actor;
 
-use crate::ui::actor_class;
+use crate::ui::{actor_class, names};
 
 // Distances are in half lanes.
 const LANE: u32 = 2;
@@ -13,6 +13,8 @@ const TO_REDIS: u32 = 4;
 
 /// With more lanes than this, their names stand on two levels so that they do not collide.
 const ROOMY_LANES: usize = 4;
+/// With more than this, clients that share a program go by their letters.
+const NAMED_LANES: usize = 7;
 
 #[derive(PartialEq)]
 pub(super) struct Columns {
@@ -51,14 +53,17 @@ impl Columns {
     }
 
     pub(super) fn heads(&self) -> AnyView {
-        let heads = self
-            .each(|class, x, name| placed(["lane-head ", class].concat(), x, x, name.to_owned().into_any()));
+        let heads = self.each(&|class, x, name| {
+            let shown =
+                names::letter(name).filter(|_| self.lanes.len() > NAMED_LANES && class != "actor-console");
+            placed(["lane-head ", class].concat(), x, x, shown.unwrap_or(name).to_owned().into_any())
+        });
         let class = if self.lanes.len() > ROOMY_LANES { "diagram-heads staggered" } else { "diagram-heads" };
         view! { <div class=class><div class="track">{heads}</div></div> }.into_any()
     }
 
     pub(super) fn lifelines(&self) -> AnyView {
-        let lines = self.each(|_, x, _| placed("lifeline".to_owned(), x, x, ().into_any()));
+        let lines = self.each(&|_, x, _| placed("lifeline".to_owned(), x, x, ().into_any()));
         view! { <div class="track">{lines}</div> }.into_any()
     }
 
@@ -69,7 +74,7 @@ impl Columns {
         }
     }
 
-    fn each(&self, draw: fn(&str, u32, &str) -> AnyView) -> Vec<AnyView> {
+    fn each(&self, draw: &dyn Fn(&str, u32, &str) -> AnyView) -> Vec<AnyView> {
         let lanes = (0..)
             .zip(&self.lanes)
             .map(|(index, (actor, name))| draw(&actor_class(*actor), self.lane(index), name));

@@ -13,7 +13,7 @@ use redstep_protocol::{Actor, Pane, Request, Step, Window};
 use super::controls::real_time_button;
 use crate::app::use_session;
 use crate::i18n::say;
-use crate::ui::{actor_name, heading, indexed, on_resize};
+use crate::ui::{actor_name, heading, indexed, names, on_resize};
 use branches::Branches;
 use columns::Columns;
 
@@ -24,7 +24,14 @@ const STRIDE: u32 = 6;
 pub(super) fn Timeline() -> impl IntoView {
     let session = use_session();
     let columns = Memo::new(move |_| {
-        Columns::new(session.lanes.read().iter().map(|lane| (lane.actor, say(&lane.name))).collect())
+        Columns::new(
+            session
+                .lanes
+                .read()
+                .iter()
+                .map(|lane| (lane.actor, names::translated(&say(&lane.name))))
+                .collect(),
+        )
     });
     let total = Memo::new(move |_| session.timeline.read().total);
     let held = Memo::new(move |_| {
@@ -90,7 +97,11 @@ pub(super) fn Timeline() -> impl IntoView {
                 </div>
                 <p class="timeline-hint muted">{hint}</p>
             </div>
-            <p class="visually-hidden" role="status">{move || announcement()}</p>
+            // Automatic play would drown a screen reader, so it is silent.
+            <p class="visually-hidden" role="status">
+                {move || if session.playing.get() { String::new() } else { latest_step() }}
+            </p>
+            <div class="run-anchor"></div>
         </section>
     }
 }
@@ -131,12 +142,11 @@ fn live_row(index: u32, columns: Memo<Columns>) -> AnyView {
     .into_any()
 }
 
-/// The latest step in words, for screen readers. Automatic play would drown them, so it is silent.
-fn announcement() -> String {
+/// The step on show, in words.
+pub(super) fn latest_step() -> String {
     let session = use_session();
     let timeline = session.timeline.read();
-    let step = session.position.get().checked_sub(1).and_then(|index| timeline.get(index));
-    step.filter(|_| !session.playing.get()).map_or(String::new(), summary)
+    session.position.get().checked_sub(1).and_then(|index| timeline.get(index)).map_or(String::new(), summary)
 }
 
 /// A step on one line: who did what, and what came back.

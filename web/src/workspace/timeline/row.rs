@@ -6,7 +6,7 @@ use redstep_protocol::{Arrow, Request, Step, StepKind};
 use super::columns::{Columns, placed};
 use crate::app::use_session;
 use crate::ui::format::{clock, duration};
-use crate::ui::{actor_class, button};
+use crate::ui::{actor_class, button, names};
 
 pub(super) fn draw(number: u32, step: &Step, columns: &Columns) -> AnyView {
     let redis = columns.redis();
@@ -67,7 +67,7 @@ pub(super) fn caption(step: &Step) -> String {
         StepKind::Wake => tf!("wakes {label}", "被唤醒 {label}"),
         StepKind::Sleep => tf!("wakes after {}", "休眠 {}后醒来", duration(step.elapsed)),
         StepKind::Receive => tf!("receives {label}", "收到 {label}"),
-        StepKind::Record => tf!("records {label}", "记录 {label}"),
+        StepKind::Record => tf!("records {}", "记录 {}", names::translated(label)),
         StepKind::Input => tf!("reads {label}", "读入 {label}"),
         StepKind::Crash => t!("✗ crashes", "✗ 崩溃").to_owned(),
         StepKind::Hangup => t!("disconnects", "断开连接").to_owned(),
