@@ -1,6 +1,7 @@
 //! Tests of worlds and searches, on small scenarios written for each.
 
 mod enumeration;
+mod expiring_parts;
 mod programs;
 mod verdicts;
 

@@ -271,8 +271,8 @@ impl<'a> Request<'a> {
                 return Err(unknown_argument(args)?);
             } else if fields.is_some() {
                 return Err(FIELDS_TWICE);
-            } else if args.len() < 2 {
-                return Err(TOO_FEW_FIELDS);
+            } else if args.is_empty() {
+                return Err(CommandError::arity(ctx.command.name));
             } else {
                 let count =
                     args.integer_between(1, i32::MAX.into()).map_err(|_| "ERR invalid number of fields")?;

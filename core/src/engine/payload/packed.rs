@@ -81,7 +81,9 @@ impl<'a> Elements<'a> {
                 (text(reader.signed(size)?), 1 + size)
             }
         };
-        reader.raw(trailer_bytes(size))?;
+        // Older versions start a few sizes with a needless zero.
+        let is_padded = reader.byte()? == 0;
+        reader.raw(trailer_bytes(size) - 1 + u64::from(is_padded))?;
         Ok(element)
     }
 
@@ -109,8 +111,7 @@ fn size_of_integer(kinds: &[(u8, u64)], first: u8) -> Read<u64> {
 
 /// An element is followed by its size, at seven bits to a byte, for walking backwards.
 fn trailer_bytes(size: u64) -> u64 {
-    1 + [1 << 7, (1 << 14) - 1, (1 << 21) - 1, (1 << 28) - 1].iter().filter(|&&least| size >= least).count()
-        as u64
+    u64::from(size.ilog2() / 7 + 1)
 }
 
 fn fits(integer: i64, bits: u64) -> bool {

@@ -83,7 +83,7 @@ impl Command {
             "set" if has(3, "get") => (CHANGE, ""),
             "bitfield" if only_gets(argv.get(2..).unwrap_or_default()) => (READ, ""),
             "set" if has_condition(3) => ("RW update", ""),
-            "delex" if has_condition(2) => (TAKE, ""),
+            "delex" if has_condition(2) => ("RW delete", ""),
             _ => match listed() {
                 Some(&(first, others, _)) => (first, others),
                 None if self.is(flag::READONLY) => (READ, READ),

@@ -54,19 +54,28 @@ pub(super) fn lindex(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(position(list, args.integer()?).and_then(|at| list.get(at)).into())
 }
 
+/// Before it looks for the place, Redis chooses the encoding as if the list had one more element.
+fn expect(ctx: &mut Context, key: &Bytes, element: &Bytes) -> Result<()> {
+    let settings = ctx.settings();
+    if let Some(list) = ctx.get_mut::<List>(key)? {
+        list.insert(0, element.clone());
+        list.choose_encoding(&settings);
+        list.remove(0);
+    }
+    Ok(())
+}
+
 pub(super) fn lset(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.next()?;
-    let (settings, list) = (ctx.settings(), ctx.get_mut::<List>(key)?.ok_or(NO_SUCH_KEY)?);
+    let list = ctx.get(key)?.ok_or(NO_SUCH_KEY)?;
     // Redis keeps only the low 32 bits of this index.
     let (at, element) = (position(list, (args.integer()? as i32).into()), args.next()?);
-    // Before it looks at the index, Redis chooses the encoding as if the list had to hold both elements.
-    list.insert(at.unwrap_or(0), element.clone());
-    list.choose_encoding(&settings);
-    let Some(at) = at else {
-        list.remove(0);
-        return Err("ERR index out of range".into());
-    };
-    edit(ctx, key, |list| list.remove(at + 1))?;
+    expect(ctx, key, element)?;
+    let at = at.ok_or("ERR index out of range")?;
+    edit(ctx, key, |list| {
+        list.insert(at, element.clone());
+        list.remove(at + 1)
+    })?;
     ctx.changed(Class::List, "lset", key, 1);
     Ok(Reply::ok())
 }
@@ -74,6 +83,7 @@ pub(super) fn lset(ctx: &mut Context, mut args: Args) -> Result<Reply> {
 pub(super) fn linsert(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let (key, offset) = (args.next()?, args.choose(&[("before", 0), ("after", 1)]).ok_or(SYNTAX)?);
     let (pivot, element) = (args.next()?, args.next()?);
+    expect(ctx, key, element)?;
     let search = Search { element: pivot, from_end: false, most_visits: usize::MAX, most_matches: 1 };
     let Some(found) = search.run(ctx, key)? else { return Ok(Reply::Integer(0)) };
     let Some(at) = found.first() else { return Ok(Reply::Integer(-1)) };

@@ -199,13 +199,17 @@ fn claimed_reply(id: StreamId, fields: &Fields, idle: u64, deliveries: i64) -> R
 }
 
 pub(super) fn xread(ctx: &mut Context, args: Args) -> Result<Reply> {
-    let request = Request::parse(ctx, args)?;
+    let mut request = Request::parse(ctx, args)?;
     let streams = request.keys.iter().zip(request.ids);
     let positions: Vec<StreamId> =
         streams.map(|(key, id)| request.position(ctx, key, id)).collect::<Result<_>>()?;
     let (mut found, mut reply_bytes) = (Vec::new(), 0);
     for (key, &after) in request.keys.iter().zip(&positions) {
         let Some(entries) = request.read(ctx, key, after)? else { continue };
+        // After one stream's history, Redis ignores CLAIM for the streams that follow.
+        if let Some(member) = request.member.as_mut().filter(|_| after != StreamId::MAX) {
+            member.min_idle = None;
+        }
         // One stream named many times would multiply its size.
         ctx.check_reply_size(reply_bytes)?;
         reply_bytes += entries.weight();
