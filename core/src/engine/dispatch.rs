@@ -124,6 +124,9 @@ impl Engine {
         if takes_memory && self.may_evict() && self.is_over_maxmemory() {
             return Err(OUT_OF_MEMORY);
         }
+        if command.writes() {
+            self.check_writable()?;
+        }
         if subscribed && !command.is(flag::WHILE_SUBSCRIBED) {
             return Err(CommandError::quoting(
                 "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed \
@@ -199,6 +202,7 @@ impl Context<'_> {
         self.touch_keys();
         self.note_dependencies();
         let room = if command.is(flag::DENYOOM) { self.engine.check_room_for(argv) } else { Ok(()) };
+        let changes = self.engine.stats.changes;
         let mut reply = room
             .and_then(|()| (command.handler)(self, Args(&argv[command.name_words()..])))
             .and_then(|reply| match reply {
@@ -209,6 +213,9 @@ impl Context<'_> {
                 _ => Ok(reply),
             })
             .unwrap_or_else(Reply::from);
+        if self.engine.stats.changes != changes {
+            self.engine.note_write_by(self.client);
+        }
         if command.is(flag::READONLY)
             && command.group != Group::Scripting
             && !matches!(reply, Reply::Error(_))

@@ -30,6 +30,7 @@ impl Engine {
     }
 
     pub(super) fn observe_change(&mut self, db: usize, key: &Bytes) {
+        self.replicate_change(Some((db, key)));
         self.observe(|| Observation::Changed { db, key: key.clone() });
     }
 }

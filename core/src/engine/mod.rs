@@ -26,6 +26,7 @@ pub(crate) mod notify;
 mod pause;
 mod payload;
 pub(crate) mod pubsub;
+pub(crate) mod replication;
 pub(crate) mod reply;
 mod resp;
 pub(crate) mod reveals;
@@ -84,6 +85,7 @@ pub struct Engine {
     pub(crate) config: config::Config,
     eviction: eviction::Eviction,
     pub(crate) stats: stats::Stats,
+    pub(crate) replication: Option<Rc<replication::Replication>>,
     pub(crate) reveals: reveals::Reveals,
     footprint: Option<Vec<footprint::Access>>,
     journal: Option<Vec<journal::Observation>>,
@@ -134,6 +136,7 @@ impl Engine {
             config: config::Config::default(),
             eviction: eviction::Eviction::new(seed),
             stats: stats::Stats::default(),
+            replication: None,
             reveals: reveals::Reveals::empty(),
             footprint: None,
             journal: None,
@@ -165,6 +168,20 @@ impl Engine {
         self.break_watches(db, key);
         self.waiters.mark_ready(db, key);
         self.observe_change(db, key);
+    }
+
+    /// Treats each watched or awaited key as changed if it was in `old` or is there now.
+    pub(crate) fn announce_replacement(&mut self, db: usize, old: &Database) {
+        let (watches, queues) = (self.watches.clone(), self.waiters.queues.clone());
+        let watched = watches.iter().map(|((db, key, _), ())| (*db, key));
+        for (key_db, key) in watched.chain(queues.iter().map(|(place, _)| (place.db, &place.key))) {
+            if key_db == db && (old.get(key).is_some() || self.databases[db].get(key).is_some()) {
+                self.break_watches(db, key);
+                self.waiters.mark_ready(db, key);
+            }
+        }
+        self.replicate_change(None);
+        self.observe(|| journal::Observation::Replaced);
     }
 
     pub(crate) fn shut_down(&mut self) {

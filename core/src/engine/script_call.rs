@@ -67,7 +67,8 @@ impl Context<'_> {
         } else {
             self.engine.authorize(self.client, Origin::Script, command, argv)
         };
-        if let Err(error) = authorized.and_then(|()| caller.admit(command)) {
+        let writable = if command.writes() { self.engine.check_writable() } else { Ok(()) };
+        if let Err(error) = authorized.and_then(|()| caller.admit(command)).and(writable) {
             return self.refuse(caller, argv, Some(command), error);
         }
         caller.wrote |= command.is(flag::WRITE);

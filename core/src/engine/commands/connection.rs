@@ -91,7 +91,7 @@ fn hello(ctx: &mut Context, mut args: Args) -> Result<Reply> {
         ("proto", Reply::Integer(protocol as i64)),
         ("id", ctx.client.number().into()),
         ("mode", Reply::bulk("standalone")),
-        ("role", Reply::bulk("master")),
+        ("role", Reply::bulk(if ctx.engine.is_replica() { "replica" } else { "master" })),
         ("modules", Reply::Array(Vec::new())),
     ]))
 }

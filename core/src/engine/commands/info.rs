@@ -21,7 +21,7 @@ const SECTIONS: &[Section] = &[
     ("Memory", memory),
     ("Persistence", persistence),
     ("Stats", stats),
-    ("Replication", |_, report| report.fixed("role:master connected_slaves:0 master_repl_offset:0")),
+    ("Replication", |engine, report| super::replication::info(engine).iter().for_each(|line| report.line(line))),
     ("Modules", |_, _| {}),
     ("Commandstats", commandstats),
     ("Errorstats", errorstats),

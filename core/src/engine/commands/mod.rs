@@ -21,6 +21,7 @@ mod lcs;
 mod lists;
 mod multi_pop;
 mod pubsub;
+mod replication;
 mod sample;
 mod scan;
 mod server;

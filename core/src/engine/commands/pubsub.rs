@@ -88,7 +88,9 @@ fn unsubscribe(ctx: &mut Context, args: Args, topic: Topic) -> Result<Reply> {
 
 fn publish(ctx: &mut Context, mut args: Args, topic: Topic) -> Result<Reply> {
     ctx.charge(ctx.engine.listeners(Pattern).len() * 8);
-    Ok(ctx.engine.publish(topic, args.next()?, args.next()?).into())
+    let (channel, message) = (args.next()?, args.next()?);
+    ctx.engine.replicate_message(ctx.client, topic, channel, message);
+    Ok(ctx.engine.publish(topic, channel, message).into())
 }
 
 fn channels(ctx: &mut Context, mut args: Args, topic: Topic) -> Result<Reply> {

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::connection::database_index;
 use super::prelude::*;
-use crate::Engine;
-use crate::engine::database::{DATABASES, Database};
-use crate::engine::journal::Observation;
+use super::replication::{role, wait};
+use crate::engine::database::DATABASES;
 use crate::engine::number::parse_integer;
 
 const GROUP: Group = Group::Server;
@@ -26,9 +25,9 @@ pub(super) static COMMANDS: &[Command] = &[
     GROUP.command("monitor", 1, ADMIN | NOSCRIPT | ANY_TIME, Sees::History, monitor)
         .about("Stream every command that the server runs.", "实时输出服务器执行的每条命令。"),
     GROUP.command("role", 1, NOSCRIPT | ANY_TIME | FAST | DANGEROUS, Sees::Server, role)
-        .about("Say that this is a master with no replicas.", "说明这是一个没有副本的主节点。"),
+        .about("Say whether this is a primary or a replica, and of what.", "说明这是主节点还是副本，以及它的副本或主节点。"),
     Group::Generic.command("wait", 3, BLOCKING, Sees::Server, wait).syntax("numreplicas timeout")
-        .about("Wait for replicas, of which there are none.", "等待副本确认；这里没有副本。"),
+        .about("Wait until replicas have this connection's writes.", "等待副本收到本连接的写入。"),
     GROUP.command("shutdown", -1, ADMIN | NOSCRIPT | ANY_TIME | NO_MULTI | ALLOW_BUSY, Sees::Server, shutdown)
         .syntax("[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]")
         .about("Stop the server and lose its data.", "关闭服务器，数据随之丢失。"),
@@ -41,7 +40,7 @@ fn flush(ctx: &mut Context, mut args: Args, databases: std::ops::Range<usize>) -
         let old = std::mem::take(ctx.engine.database_mut(db));
         ctx.engine.stats.changes += old.entries().len() as u64;
         ctx.charge(old.entries().len() * 4);
-        announce_replacement(ctx.engine, db, &old);
+        ctx.engine.announce_replacement(db, &old);
     }
     ctx.engine.invalidate_everything();
     Ok(Reply::ok())
@@ -57,24 +56,11 @@ fn swapdb(ctx: &mut Context, mut args: Args) -> Result<Reply> {
         Rc::make_mut(&mut ctx.engine.databases).swap(first, second);
         for (db, other) in [(first, second), (second, first)] {
             let old = ctx.engine.databases[other].clone();
-            announce_replacement(ctx.engine, db, &old);
+            ctx.engine.announce_replacement(db, &old);
         }
     }
     ctx.engine.stats.changes += 1;
     Ok(Reply::ok())
-}
-
-/// Treats each watched or awaited key as changed if it was in `old` or is there now.
-fn announce_replacement(engine: &mut Engine, db: usize, old: &Database) {
-    let (watches, queues) = (engine.watches.clone(), engine.waiters.queues.clone());
-    let watched = watches.iter().map(|((db, key, _), ())| (*db, key));
-    for (key_db, key) in watched.chain(queues.iter().map(|(place, _)| (place.db, &place.key))) {
-        if key_db == db && (old.get(key).is_some() || engine.databases[db].get(key).is_some()) {
-            engine.break_watches(db, key);
-            engine.waiters.mark_ready(db, key);
-        }
-    }
-    engine.observe(|| Observation::Replaced);
 }
 
 fn time(ctx: &mut Context, _: Args) -> Result<Reply> {
@@ -92,19 +78,6 @@ fn monitor(ctx: &mut Context, _: Args) -> Result<Reply> {
     }
     ctx.engine.monitors.push(ctx.client);
     Ok(Reply::ok())
-}
-
-fn role(_: &mut Context, _: Args) -> Result<Reply> {
-    Ok(Reply::Array(vec![Reply::bulk("master"), Reply::Integer(0), Reply::Array(Vec::new())]))
-}
-
-fn wait(ctx: &mut Context, mut args: Args) -> Result<Reply> {
-    let replicas = args.integer()?;
-    let deadline = ctx.deadline_in_millis(args.next()?)?;
-    if replicas > 0 {
-        ctx.block(&[], Awaited::List, deadline)?;
-    }
-    Ok(Reply::Integer(0))
 }
 
 fn shutdown(ctx: &mut Context, args: Args) -> Result<Reply> {

@@ -19,6 +19,10 @@ impl<'a> Connection<'a> {
         self.0.transaction.is_some()
     }
 
+    pub fn is_watching(self) -> bool {
+        !self.0.watching.keys.is_empty() || self.0.watching.broken
+    }
+
     pub fn is_subscribed(self) -> bool {
         !self.0.subscribed.is_empty()
     }

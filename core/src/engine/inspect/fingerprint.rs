@@ -68,6 +68,7 @@ impl Engine {
         self.acl.hash(state);
         self.hash_pause(state);
         self.hash_eviction(state);
+        self.hash_replication(state);
     }
 
     /// The number that the next connection gets.
@@ -116,6 +117,7 @@ impl Engine {
             (argv.clone(), deadline.map(|at| at.wrapping_sub(self.now())))
         };
         blocked.as_ref().map(wait).hash(state);
+        self.hash_last_write(id, state);
     }
 
     /// How many clients are ahead of this one for each key that it waits on.

@@ -5,11 +5,13 @@ mod fingerprint;
 mod memory;
 mod reader;
 mod timers;
+mod replication;
 
 pub use connections::Connection;
 pub use fingerprint::hash_reply;
 pub use memory::MemoryUse;
 pub use reader::Reader;
+pub use replication::Write;
 
 pub use super::database::{Database, Entry};
 pub use super::footprint::{Access, Resource};

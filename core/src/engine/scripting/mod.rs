@@ -63,6 +63,16 @@ impl Scripts {
         Some(!flags.forbids_writes())
     }
 
+    /// The other engine must share this one's interpreter, as one with `emptied` scripts does.
+    pub(crate) fn copy_libraries(&mut self, other: &Self) {
+        self.libraries = other.libraries.clone();
+    }
+
+    /// No scripts or libraries, in the same interpreter.
+    pub(crate) fn emptied(&self) -> Self {
+        Self { runtime: self.runtime.clone(), ..Self::default() }
+    }
+
     pub(crate) fn has_stateful_library(&self) -> bool {
         self.libraries.iter().any(|loaded| loaded.upvalues.have_changed())
     }

@@ -91,6 +91,9 @@ pub(super) fn execute(ctx: &mut Context, program: &Program) -> Result<Reply> {
 fn admit(ctx: &Context, flags: Option<Flags>) -> Result<ScriptCaller> {
     let mut caller = ScriptCaller::new(ctx, ctx.command.is(READONLY));
     let Some(flags) = flags else { return Ok(caller) };
+    if !flags.forbids_writes() {
+        ctx.engine.check_writable()?;
+    }
     if mem::take(&mut caller.out_of_memory) && !flags.allows_out_of_memory() {
         return Err(OUT_OF_MEMORY);
     }
