@@ -6,6 +6,12 @@ const MB: u64 = 1024 * 1024;
 pub const PROGRAM_CLIENTS: u32 = 1000;
 /// Connections that one program opens.
 pub(crate) const PROGRAM_CONNECTIONS: u32 = 1000;
+/// Threads that one client runs at once, its main one included.
+pub(crate) const PROGRAM_THREADS: u32 = 32;
+/// Arguments of one `choose`.
+pub(crate) const CHOICES: u32 = 64;
+/// Redis servers in one scenario.
+pub(crate) const SERVERS: usize = 16;
 /// Lua instructions between two acts of a program.
 pub(crate) const PROGRAM_BUDGET: u64 = 100_000_000;
 /// Lua instructions in one check of a property.

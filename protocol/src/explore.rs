@@ -9,6 +9,16 @@ crate::data! {
         pub pauses: bool,
         /// Seconds at which the search's clock ends.
         pub horizon: Option<f64>,
+        /// With `pauses`, the longest that a ready client waits for one step, in seconds.
+        pub max_pause: Option<f64>,
+        /// How many connections may break.
+        pub drops: u32,
+        /// How many times a server may restart, empty.
+        pub restarts: u32,
+        /// How many replicas may be promoted.
+        pub failovers: u32,
+        /// How many keys may vanish.
+        pub evictions: u32,
     }
 }
 
@@ -22,11 +32,16 @@ pub enum Setting<'a> {
 impl Explore {
     /// Each field under its name in lesson files and saved runs, which read and write them from this list.
     pub fn settings(&mut self) -> Vec<(&'static str, Setting<'_>)> {
-        let Self { crashes, pauses, horizon } = self;
+        let Self { crashes, pauses, horizon, max_pause, drops, restarts, failovers, evictions } = self;
         vec![
             ("crashes", Setting::Count(crashes)),
             ("pauses", Setting::Switch(pauses)),
             ("horizon", Setting::Seconds(horizon)),
+            ("max_pause", Setting::Seconds(max_pause)),
+            ("drops", Setting::Count(drops)),
+            ("restarts", Setting::Count(restarts)),
+            ("failovers", Setting::Count(failovers)),
+            ("evictions", Setting::Count(evictions)),
         ]
     }
 

@@ -10,7 +10,19 @@ crate::data! {
         pub scripts: Vec<Script>,
         pub programs: Vec<Program>,
         pub properties: Vec<Property>,
+        /// Empty for one server without a name.
+        pub servers: Vec<Server>,
+        /// The database's first rows, if there is a database.
+        pub database: Option<Vec<(String, String)>>,
         pub explore: Explore,
+    }
+
+    /// One of several Redis servers.
+    #[derive(Default)]
+    pub struct Server {
+        pub name: String,
+        /// The name of its primary.
+        pub replica_of: Option<String>,
     }
 
     /// Server-side Lua: `scripts.NAME` in programs, `NAME.lua` after `--eval`.

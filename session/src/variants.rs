@@ -287,13 +287,15 @@ pub(super) fn model(scenario: &Scenario) -> Model {
         scripts: scenario.scripts.clone(),
         programs: scenario.roles.iter().map(program).collect(),
         properties: scenario.properties.clone(),
+        servers: scenario.servers.clone(),
+        database: scenario.database.clone(),
         explore: scenario.explore,
     }
 }
 
 /// `old` with the model's code. A client keeps its input, and a count that was left alone its parameter.
 fn with_model(old: &Scenario, model: Model) -> Scenario {
-    let Model { setup, scripts, programs, properties, explore } = model;
+    let Model { setup, scripts, programs, properties, servers, database, explore } = model;
     let renamed = |index| old.roles.get(index).filter(|_| programs.len() == old.roles.len());
     let role = |(index, program): (usize, &Program)| {
         let was = old.roles.iter().find(|role| role.name == program.name).or_else(|| renamed(index));
@@ -308,5 +310,5 @@ fn with_model(old: &Scenario, model: Model) -> Scenario {
     };
     let roles = programs.iter().enumerate().map(role).collect();
     let explore = Explore { horizon: explore.horizon.filter(|seconds| seconds.is_finite()), ..explore };
-    Scenario { setup, scripts, roles, properties, explore, parameters: old.parameters.clone(), ..*old }
+    Scenario { setup, scripts, servers, database, roles, properties, explore, parameters: old.parameters.clone(), ..*old }
 }

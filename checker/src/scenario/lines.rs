@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use redstep_protocol::{Property, Script, Setting, Text};
+use redstep_protocol::{Property, Script, Server, Setting, Text};
 
 use super::{Amount, Parameter, Role, Scenario};
 
@@ -21,7 +21,7 @@ impl Scenario {
     /// Each line begins with a keyword.
     pub fn lines(&self) -> Vec<Vec<String>> {
         // Spelt out, so that a new field cannot be forgotten here.
-        let Self { setup, scripts, roles, properties, parameters, explore, budget, seed } = self;
+        let Self { setup, scripts, servers, database, roles, properties, parameters, explore, budget, seed } = self;
         let mut lines = vec![line!("seed", seed)];
         lines.extend(budget.map(|budget| line!("budget", budget)));
         lines.push(line!("explore", explore.crashes, u8::from(explore.pauses)));
@@ -29,6 +29,14 @@ impl Scenario {
         lines.extend(settings.map(|(name, value)| line!(name, value)));
         for Parameter { name, label, value, min, max } in parameters {
             lines.push(line!("param", name, value, min, max, label.en, label.zh));
+        }
+        lines.extend(servers.iter().map(|Server { name, replica_of }| match replica_of {
+            Some(primary) => line!("server", name, primary),
+            None => line!("server", name),
+        }));
+        if let Some(rows) = database {
+            lines.push(line!("database"));
+            lines.extend(rows.iter().map(|(key, value)| line!("row", key, value)));
         }
         lines.push(line!("setup", setup));
         lines.extend(scripts.iter().map(|Script { name, source }| line!("script", name, source)));
@@ -66,6 +74,12 @@ impl Scenario {
                 min: parse(min)?,
                 max: parse(max)?,
             }),
+            ("server", &[name]) => self.servers.push(Server { name: name.into(), replica_of: None }),
+            ("server", &[name, primary]) => {
+                self.servers.push(Server { name: name.into(), replica_of: Some(primary.into()) })
+            }
+            ("database", []) => self.database = Some(Vec::new()),
+            ("row", &[key, value]) => self.database.as_mut()?.push((key.into(), value.into())),
             ("setup", &[setup]) => self.setup = setup.into(),
             ("script", &[name, source]) => {
                 self.scripts.push(Script { name: name.into(), source: source.into() })

@@ -1,8 +1,9 @@
 //! Everything that decides the outcome of a run, and no prose but labels.
 
 mod lines;
+mod servers;
 
-use redstep_protocol::{Explore, Mistake, Part, Problem, Property, Script, Text, text};
+use redstep_protocol::{Explore, Mistake, Part, Problem, Property, Script, Server, Text, text};
 
 use crate::limits::PROGRAM_CLIENTS;
 use crate::program::syntax_problem;
@@ -13,6 +14,10 @@ pub struct Scenario {
     /// Console lines, in which `${name}` stands for a parameter.
     pub setup: String,
     pub scripts: Vec<Script>,
+    /// Empty for one server without a name.
+    pub servers: Vec<Server>,
+    /// The first rows of a store outside Redis, if there is one.
+    pub database: Option<Vec<(String, String)>>,
     pub roles: Vec<Role>,
     pub properties: Vec<Property>,
     pub parameters: Vec<Parameter>,
@@ -130,7 +135,9 @@ impl Scenario {
         let syntax = programs
             .chain(properties)
             .filter_map(|(part, source)| Some(Mistake { part, problem: syntax_problem(source)? }));
+        let servers = self.server_problems().map(|(_, message)| Mistake { part: Part::Setup, problem: message.into() });
         syntax
+            .chain(servers)
             .chain(self.crowd_problem().map(|problem| Mistake { part: Part::Program(0), problem }))
             .collect()
     }

@@ -30,7 +30,7 @@ pub(super) struct Fields<'a> {
 }
 
 /// The keys of the file itself. TOML puts one that comes after a heading into that heading's table.
-pub(super) const TOP_LEVEL: &str = "format title names topic summary intro order setup seed budget params scripts explore variant always finally \
+pub(super) const TOP_LEVEL: &str = "format title names topic summary intro order setup seed budget params scripts server database explore variant always finally \
      page exercise claim draw";
 
 /// More mistakes than anyone reads. Placing each one scans the file.

@@ -3,7 +3,7 @@
 use redstep::Limits;
 use redstep_checker::limits::PROGRAM_CLIENTS;
 use redstep_checker::{Amount, Parameter, Role, Scenario, prepare_engine, syntax_problem};
-use redstep_protocol::{Explore, Problem, Property, Script, Setting, Text, text};
+use redstep_protocol::{Explore, Problem, Property, Script, Server, Setting, Text, text};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -139,12 +139,28 @@ pub(super) fn extend(scenario: &mut Scenario, fields: &Fields) {
     if let Some(item) = fields.get("explore") {
         read_explore(&mut scenario.explore, item);
     }
+    if let Some(list) = fields.get("server") {
+        read_servers(scenario, &list.list());
+    }
+    if let Some(table) = fields.get("database") {
+        scenario.database = Some(table.entries().into_iter().map(|row| (row.key.into(), row.word())).collect());
+    }
     if let Some(setup) = fields.get("setup") {
         scenario.setup = setup.string();
         if let Err(problem) = prepare_engine(scenario) {
             setup.report_inside(problem);
         }
     }
+}
+
+fn read_servers(scenario: &mut Scenario, items: &[Item]) {
+    let server = |item: &Item| {
+        let fields = item.fields("name replica_of");
+        Some(Server { name: fields.need("name")?.name(), replica_of: fields.get("replica_of").map(Item::name) })
+    };
+    let Some(servers) = items.iter().map(server).collect() else { return };
+    scenario.servers = servers;
+    scenario.server_problems().for_each(|(position, message)| items[position].report(message));
 }
 
 /// Changes the settings that `table` names.
@@ -186,7 +202,7 @@ pub(super) fn lua(item: Item) -> String {
 }
 
 fn variant(item: Item, shared: &Scenario, earlier: &[Variant]) -> Variant {
-    let fields = item.fields("name title setup scripts explore always finally client");
+    let fields = item.fields("name title setup scripts server database explore always finally client");
     let name = unique_name(&fields, &mut earlier.iter().map(|variant| &variant.name));
     let mut scenario = shared.clone();
     extend(&mut scenario, &fields);

@@ -14,7 +14,7 @@ use super::read::with_document;
 /// A lesson file whose only variant is `scenario`.
 pub fn lesson_file(title: &Text, scenario: &Scenario) -> String {
     // Spelt out, so that a new field cannot be forgotten here.
-    let Scenario { setup, scripts, roles, properties, parameters, explore, budget, seed } = scenario;
+    let Scenario { setup, scripts, servers, database, roles, properties, parameters, explore, budget, seed } = scenario;
     let mut file = String::new();
     let mut line = |key: &str, value: &str| {
         _ = if value.is_empty() {
@@ -41,6 +41,17 @@ pub fn lesson_file(title: &Text, scenario: &Scenario) -> String {
     }
     for script in scripts {
         line(&script.name, &string(&script.source));
+    }
+    for server in servers {
+        line("[[server]]", "");
+        line("name", &string(&server.name));
+        if let Some(primary) = &server.replica_of {
+            line("replica_of", &string(primary));
+        }
+    }
+    if let Some(rows) = database {
+        line("[database]", "");
+        rows.iter().for_each(|(key, value)| line(key, &string(value)));
     }
     line("[explore]", "");
     for (name, value) in explore.written() {

@@ -41,6 +41,16 @@ pub struct Portrait {
     pub state: Option<Fingerprint>,
     /// Stands for the instructions at which its calls wait.
     pub site: u64,
+    /// Every object that it met, unless there were too many.
+    reached: Option<FxHashMap<Object, u32>>,
+}
+
+impl Portrait {
+    /// Whether the coroutines may still use the table at `index`.
+    pub fn may_reach(&self, stack: Stack, index: i32) -> bool {
+        let table = unsafe { ffi::lua_topointer(stack.raw(), index) };
+        self.reached.as_ref().is_none_or(|reached| reached.contains_key(&table))
+    }
 }
 
 impl Shared {
@@ -49,12 +59,14 @@ impl Shared {
         Self(Walk::from(&Self::default(), stack, index, ffi::LUA_TTABLE, false).numbers)
     }
 
-    /// Describes the suspended coroutine at `index`, with or without locals that it will not read again.
+    /// Describes the table of suspended coroutines at `index`, with or without the locals that they will
+    /// not read again.
     pub fn portrait(&self, stack: Stack, index: i32, only_live: bool) -> Portrait {
-        let walk = Walk::from(self, stack, index, ffi::LUA_TTHREAD, only_live);
+        let walk = Walk::from(self, stack, index, ffi::LUA_TTABLE, only_live);
         Portrait {
             state: (walk.values <= MOST_VALUES).then(|| walk.state.fingerprint()),
             site: walk.site.finish(),
+            reached: (walk.values <= MOST_VALUES).then_some(walk.numbers),
         }
     }
 }
@@ -261,6 +273,8 @@ impl<'a> Walk<'a> {
 pub struct Names {
     /// The globals that it reads, without repeats.
     pub globals: Vec<Vec<u8>>,
+    /// The globals that it assigns to, without repeats.
+    pub assigned: Vec<Vec<u8>>,
     /// Whether any of its constants is the one that was asked about.
     pub has_word: bool,
 }
@@ -268,6 +282,7 @@ pub struct Names {
 /// Lists the globals that the Lua function at `index` reads, and looks for `word` among its constants.
 pub fn names(stack: Stack, index: i32, word: &[u8]) -> Names {
     const GET_GLOBAL: u32 = 5;
+    const SET_GLOBAL: u32 = 7;
 
     let mut names = Names::default();
     unsafe {
@@ -281,10 +296,15 @@ pub fn names(stack: Stack, index: i32, word: &[u8]) -> Names {
                 // A long table constructor keeps a count among its instructions, which may look like anything.
                 let name =
                     constants.get((instruction >> 14) as usize).filter(|name| name.kind == ffi::LUA_TSTRING);
-                if let Some(name) = name.filter(|_| instruction & 0x3f == GET_GLOBAL).map(text)
-                    && let Err(position) = names.globals.binary_search_by(|known| known[..].cmp(name))
+                let list = match instruction & 0x3f {
+                    GET_GLOBAL => &mut names.globals,
+                    SET_GLOBAL => &mut names.assigned,
+                    _ => continue,
+                };
+                if let Some(name) = name.map(text)
+                    && let Err(position) = list.binary_search_by(|known| known[..].cmp(name))
                 {
-                    names.globals.insert(position, name.to_vec());
+                    list.insert(position, name.to_vec());
                 }
             }
             pending.extend(items(prototype.children, prototype.child_count));

@@ -92,7 +92,8 @@ impl Engine {
     /// Evicts until the data fits or no key may go. As in Redis, this comes before a command, so a
     /// write can leave the server over its limit until the next one.
     pub(crate) fn make_room(&mut self) {
-        while self.is_over_maxmemory() && self.may_evict() {
+        // A replica loses only the keys that its primary evicts.
+        while self.is_over_maxmemory() && self.may_evict() && !self.is_replica() {
             let Some((db, key)) = self.choose_victim() else { return };
             if self.counters_decay() {
                 self.reveals |= Reveals::CLOCK;
