@@ -34,6 +34,38 @@ pub static FAULTS: &[Fault] = &[
         allowed: |explore| explore.crashes,
         turn_on: |explore| explore.crashes = 1,
     },
+    Fault {
+        name: "drops",
+        may: ["a reply may be lost", "回复可能丢失"],
+        never: ["no reply is lost", "没有回复丢失"],
+        applies: |_| true,
+        allowed: |explore| explore.drops,
+        turn_on: |explore| explore.drops = 1,
+    },
+    Fault {
+        name: "restarts",
+        may: ["a server may restart", "服务器可能重启"],
+        never: ["no server restarts", "没有服务器重启"],
+        applies: |_| true,
+        allowed: |explore| explore.restarts,
+        turn_on: |explore| explore.restarts = 1,
+    },
+    Fault {
+        name: "failovers",
+        may: ["a replica may be promoted", "副本可能被提升为主节点"],
+        never: ["no replica is promoted", "没有副本被提升为主节点"],
+        applies: |scenario| scenario.servers.iter().any(|server| server.replica_of.is_some()),
+        allowed: |explore| explore.failovers,
+        turn_on: |explore| explore.failovers = 1,
+    },
+    Fault {
+        name: "evictions",
+        may: ["a key may be evicted", "键可能被淘汰"],
+        never: ["no key is evicted", "没有键被淘汰"],
+        applies: |_| true,
+        allowed: |explore| explore.evictions,
+        turn_on: |explore| explore.evictions = 1,
+    },
 ];
 
 impl Fault {

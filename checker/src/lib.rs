@@ -11,12 +11,12 @@ mod tests;
 mod world;
 
 pub use faults::{FAULTS, Fault};
-pub use program::syntax_problem;
+pub use program::{Query, syntax_problem};
 pub use redstep_base::chance::Draw;
 pub use redstep_protocol::Explore;
 pub use scenario::{Amount, Parameter, Role, Scenario};
 pub use search::{Search, Verdict};
 pub use world::{
-    Action, Deed, Delivery, Fact, Finding, Outcome, World, as_shell_line, commands, prepare_engine,
+    Action, Cause, Deed, Delivery, Fact, Finding, Outcome, World, as_shell_line, commands, prepare_engine,
     script_source, setup_lines,
 };

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use redstep::Reply;
 use redstep::console::{format_command, format_reply};
-use redstep_checker::{Action, Deed, Draw, Outcome, World};
-use redstep_protocol::{Actor, START_MS};
+use redstep_checker::{Action, Cause, Deed, Draw, Outcome, World};
+use redstep_protocol::{Actor, Lost, START_MS};
 
 /// Longer commands and replies are cut.
 const WIDEST: usize = 120;
@@ -13,20 +13,32 @@ const WIDEST: usize = 120;
 /// Applies an action and prints what it did.
 pub fn step(out: &mut impl Write, world: &mut World, action: &Action) -> io::Result<()> {
     let outcome = world.apply(action).map_err(|refusal| io::Error::other(refusal.en))?;
-    let width =
-        (0..world.client_count()).map(|client| world.client_name(client).chars().count()).max().unwrap_or(0);
-    let name = |actor| match actor {
-        Actor::Client(client) => world.client_name(client).to_string(),
-        Actor::Console(console) => format!("Console {}", console + 1),
+    let name = |actor, thread| match (actor, thread) {
+        (Actor::Client(client), 0) => world.client_name(client).to_string(),
+        (Actor::Client(client), _) => format!("{}/{}", world.client_name(client), thread + 1),
+        (Actor::Console(console), _) => format!("Console {}", console + 1),
     };
+    let who = match (outcome.actor, outcome.server) {
+        (Some(actor), _) => name(actor, outcome.thread),
+        (None, Some(server)) => server_name(world, server).into(),
+        (None, None) => String::new(),
+    };
+    let has_threads = world.scenario().roles.iter().any(|role| role.program.contains("spawn"));
+    let clients = (0..world.client_count()).map(|client| name(Actor::Client(client), has_threads.into()));
+    let servers = world.scenario().servers.iter().map(|server| server.name.clone());
+    let width = clients.chain(servers).map(|name| name.chars().count()).max().unwrap_or(0);
     let seconds = (world.now() as f64 - START_MS) / 1000.0;
     let start = format!("{:>4} {seconds:>9.3}s  ", world.steps());
-    writeln!(out, "{start}{:width$}  {}", outcome.actor.map(name).unwrap_or_default(), describe(&outcome))?;
+    writeln!(out, "{start}{who:width$}  {}", describe(&outcome, world))?;
     let indent = " ".repeat(start.len() + width + 4);
-    for delivery in
-        outcome.deliveries.iter().filter(|delivery| delivery.push || Some(delivery.to) != outcome.actor)
-    {
-        writeln!(out, "{indent}to {}: {}", name(delivery.to), reply(&delivery.reply))?;
+    for delivery in outcome.deliveries.iter().filter(|&delivery| Some(delivery) != outcome.own_reply()) {
+        writeln!(out, "{indent}to {}: {}", name(delivery.to, delivery.thread), reply(&delivery.reply))?;
+    }
+    for &actor in outcome.closed.iter().filter(|_| outcome.actor.is_none()) {
+        writeln!(out, "{indent}{} loses its connection", name(actor, 0))?;
+    }
+    if outcome.crashed {
+        writeln!(out, "{indent}does not catch the error, and crashes")?;
     }
     for line in &outcome.printed {
         writeln!(out, "{indent}prints: {line}")?;
@@ -39,19 +51,47 @@ pub fn step(out: &mut impl Write, world: &mut World, action: &Action) -> io::Res
     Ok(())
 }
 
-fn describe(outcome: &Outcome) -> String {
+fn server_name(world: &World, server: u32) -> &str {
+    Some(world.server_name(server)).filter(|name| !name.is_empty()).unwrap_or("Redis")
+}
+
+fn describe(outcome: &Outcome, world: &World) -> String {
+    let server = server_name(world, outcome.server.unwrap_or(0));
     match &outcome.deed {
         Deed::Command { argv, .. } => {
-            let answer = outcome
-                .deliveries
-                .iter()
-                .find(|delivery| !delivery.push && Some(delivery.to) == outcome.actor);
-            format!(
-                "{}  ->  {}",
-                one_line(&format_command(argv)),
-                answer.map_or("waits".into(), |answer| reply(&answer.reply))
-            )
+            let answer = match (outcome.lost, outcome.own_reply().map(|answer| reply(&answer.reply))) {
+                (Some(Lost::Command), _) => "the connection breaks before it arrives".into(),
+                (Some(Lost::Reply), Some(answer)) => format!("{answer}, but the reply is lost"),
+                (Some(Lost::Reply), None) => "waits, and the connection breaks".into(),
+                (None, answer) => answer.unwrap_or_else(|| "waits".into()),
+            };
+            let place = if world.server_count() > 1 { format!("{server}: ") } else { String::new() };
+            format!("{place}{}  ->  {answer}", one_line(&format_command(argv)))
         }
+        Deed::Query { query, reply: answer } => {
+            format!("{}  ->  {}", one_line(&format_command(&query.words())), reply(answer))
+        }
+        Deed::Choice(option) => format!("chooses {option}"),
+        Deed::Attach => format!("moves to {server}"),
+        Deed::Cut => format!("loses its connection to {server}"),
+        Deed::Replicate { primary, cause } => {
+            let write = match cause {
+                Cause::Command(argv) => one_line(&format_command(argv)),
+                Cause::FullCopy => "a full copy".into(),
+                Cause::Other => "a write".into(),
+            };
+            format!("takes from {}: {write}", server_name(world, *primary))
+        }
+        Deed::Restart => "restarts, empty".into(),
+        Deed::Failover { primary, lost } => {
+            let loss = match lost {
+                0 => String::new(),
+                1 => ", whose last write is lost".into(),
+                _ => format!(", whose last {lost} writes are lost"),
+            };
+            format!("is promoted in place of {}{loss}", server_name(world, *primary))
+        }
+        Deed::Evict(key) => format!("evicts {}", one_line(&format_command(std::slice::from_ref(key)))),
         Deed::Wake(answer) => format!("wakes with {}", reply(answer)),
         Deed::Slept(millis) => format!("wakes from a sleep of {}s", *millis as f64 / 1000.0),
         Deed::Receive(Some(message)) => format!("receives {}", reply(message)),

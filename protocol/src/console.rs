@@ -6,6 +6,8 @@ crate::data! {
     /// A console that has been used. The page may show further, empty tabs.
     pub struct Console {
         pub id: u32,
+        /// The server that its commands go to.
+        pub server: u32,
         /// Such as `redstep> ` or `redstep[1](TX)> `.
         pub prompt: String,
         pub state: ConsoleState,
@@ -44,6 +46,7 @@ crate::data! {
         pub text: String,
         /// Its `\xNN` escapes as readable text.
         pub readable: Option<String>,
+        pub server: u32,
         /// Whose command it is, or whose script's.
         pub actor: Option<Actor>,
         pub script: Option<ScriptId>,

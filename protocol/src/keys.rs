@@ -11,6 +11,8 @@ crate::data! {
         /// Readable: UTF-8 as it is, other bytes as `\xNN`. So are all the strings in `items`.
         pub name: String,
         pub db: u32,
+        /// Whether `Request::Evict` can remove it.
+        pub evictable: bool,
         pub kind: KeyKind,
         pub drawing: Drawing,
         /// Elements in all; bytes, for a string.

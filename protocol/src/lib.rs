@@ -12,6 +12,7 @@
 mod analysis;
 mod console;
 mod explore;
+mod failures;
 mod keys;
 mod lesson;
 pub mod limits;
@@ -26,6 +27,7 @@ mod window;
 pub use analysis::*;
 pub use console::*;
 pub use explore::*;
+pub use failures::*;
 pub use keys::*;
 pub use lesson::*;
 pub use model::*;

@@ -1,6 +1,6 @@
 //! What the page asks for.
 
-use crate::{Model, Pane, ScriptId, Window};
+use crate::{Model, Pane, ScriptId, ThreadId, Way, Window};
 
 crate::data! {
     pub enum Request {
@@ -11,7 +11,20 @@ crate::data! {
         /// The Step button and Play: redoes the next step if there is one, else the seeded scheduler picks.
         Step,
         StepClient(u32),
+        /// Any step of any thread.
+        Turn(ThreadId, Way),
         Crash(u32),
+        /// Breaks one of [`Client::cuttable`](crate::Client::cuttable).
+        Cut { client: u32, connection: u32 },
+        /// This replica takes the next write on its way.
+        Replicate(u32),
+        Restart(u32),
+        /// Promotes this replica.
+        Failover(u32),
+        /// Evicts the key with this [`Key::id`](crate::Key::id), whose card is on show.
+        Evict(String),
+        /// Moves a console to another server.
+        Attach { console: u32, server: u32 },
         /// Answers a client's `io.read`; `None` is the end of input.
         Input { client: u32, text: Option<String> },
         /// Moves the clock by this many milliseconds.

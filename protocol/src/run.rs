@@ -1,6 +1,6 @@
 //! The state of a run: its clock, clients, timeline and properties.
 
-use crate::{ScriptId, Text};
+use crate::{Lost, OpenConnection, ScriptId, Text, Thread};
 
 crate::data! {
     #[derive(Default)]
@@ -64,6 +64,10 @@ crate::data! {
         pub locals: Vec<Variable>,
         /// The last lines that it printed.
         pub printed: Vec<String>,
+        /// Its threads, the main one first; none once it has ended.
+        pub threads: Vec<Thread>,
+        /// The connections that `Request::Cut` can break.
+        pub cuttable: Vec<OpenConnection>,
     }
 
     #[derive(Copy, Eq)]
@@ -78,6 +82,8 @@ crate::data! {
         Polling,
         /// In `io.read`: answer with `Request::Input`.
         Asking,
+        /// In `choose`: answer with `Way::Choosing`.
+        Choosing,
         Done,
         Crashed,
         /// Ended by an uncaught error.
@@ -91,16 +97,25 @@ crate::data! {
     }
 
     /// A row of the timeline. Row `n` is step `n + 1`; rows from `position` on are the future.
+    #[derive(Default)]
     pub struct Step {
         /// The clock after the step.
         pub time: f64,
-        /// `None` when time passed.
+        /// `None` when time passed, or something happened to a server.
         pub actor: Option<Actor>,
+        /// Which of a client's threads it was.
+        pub thread: u32,
+        /// The server, or the database, that it went to or happened to.
+        pub server: u32,
         pub kind: StepKind,
         /// The command, message, fact or input, on one line.
         pub label: String,
         /// Milliseconds, for `StepKind::Time` and `StepKind::Sleep`.
         pub elapsed: f64,
+        /// The connection broke, so that this never arrived.
+        pub lost: Option<Lost>,
+        /// The client did not catch the loss of its connection, and ended.
+        pub crashed: bool,
         /// What Redis sent, to the actor and to others, in order.
         pub arrows: Vec<Arrow>,
         pub script: Option<ScriptId>,
@@ -108,9 +123,10 @@ crate::data! {
         pub broke: bool,
     }
 
-    #[derive(Copy, Eq)]
+    #[derive(Copy, Eq, Default)]
     pub enum StepKind {
         /// With no arrow back to the actor, the command blocked.
+        #[default]
         Command,
         /// Took the reply to a blocking command, or woke from a sleep.
         Wake,
@@ -121,12 +137,29 @@ crate::data! {
         Crash,
         /// A console dropped its connection.
         Hangup,
+        /// A console moved to the server.
+        Attach,
+        /// `choose` gave the label.
+        Choice,
+        /// A connection broke while it was blocked or subscribed.
+        Cut,
+        /// The server took a write of its primary.
+        Replicate { from: u32 },
+        /// The server took all of its primary's data in place of its own.
+        FullCopy { from: u32 },
+        Restart,
+        /// The server was promoted, without the last `lost` writes of its primary.
+        Failover { from: u32, lost: u32 },
+        Evict,
         Time,
     }
 
     /// Something that Redis sent.
     pub struct Arrow {
         pub to: Actor,
+        pub server: u32,
+        /// It never arrived. Without a label, it stands for the broken connection itself.
+        pub lost: bool,
         /// On one line.
         pub label: String,
         pub error: bool,

@@ -32,6 +32,9 @@ crate::data! {
         Clients(Patch<Client>),
         Timeline(Patch<Step>),
         Keys(Patch<Key>),
+        /// Never empty.
+        Servers(Vec<ServerState>),
+        ServerKeys(u32, Patch<Key>),
         Properties(Vec<PropertyState>),
         /// The latest facts that programs have recorded, oldest first.
         Facts(Vec<Fact>),

@@ -6,7 +6,10 @@ crate::data! {
     pub enum Pane {
         Clients,
         Timeline,
+        /// The keys of the first server.
         Keys,
+        /// Those of another, or the rows of the database.
+        ServerKeys(u32),
         Monitor,
         Console(u32),
     }

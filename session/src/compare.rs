@@ -1,7 +1,7 @@
 //! One schedule, run against two variants.
 
 use redstep_checker::{Action, World};
-use redstep_protocol::{Comparison, Side, Step, Text, text};
+use redstep_protocol::{Comparison, Side, Step, Text, ThreadId, text};
 
 use super::history::{State, step_row};
 use super::view::summarise_keys;
@@ -54,8 +54,13 @@ fn translate(action: &Action, from: &World, to: &World) -> Option<Action> {
         |client: u32| (0..to.client_count()).find(|&other| to.client_name(other) == from.client_name(client));
     Some(match action {
         Action::Step(client) => Action::Step(namesake(*client)?),
-        Action::Choose { client, picks } => {
-            Action::Choose { client: namesake(*client)?, picks: picks.clone() }
+        Action::Turn { thread, way, picks } => Action::Turn {
+            thread: ThreadId { client: namesake(thread.client)?, ..*thread },
+            way: *way,
+            picks: picks.clone(),
+        },
+        Action::Cut { client, connection } => {
+            Action::Cut { client: namesake(*client)?, connection: *connection }
         }
         Action::Redraw { client, picks } => {
             Action::Redraw { client: namesake(*client)?, picks: picks.clone() }

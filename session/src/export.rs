@@ -55,21 +55,29 @@ impl Session {
                 let title = variants.lesson.as_ref().map_or(&variants.tab().title, |lesson| &lesson.title);
                 Ok(lesson_file(title, variants.scenario()))
             }
-            Format::RedisCli => Ok(self.commands_for_redis_cli()),
+            Format::RedisCli => self.commands_for_redis_cli(),
         }
     }
 
-    fn commands_for_redis_cli(&self) -> String {
+    fn commands_for_redis_cli(&self) -> Result<String, Text> {
+        if self.history.now().world.server_count() > 1 {
+            return Err(text!(
+                "One redis-cli session cannot replay a run on several servers. Share a link to it instead.",
+                "一个 redis-cli 会话无法重放涉及多台服务器的运行。请改为分享链接。",
+            ));
+        }
         let (log, shown) = (&self.history.log, self.history.shown_step());
-        // A shutdown leaves nothing of what came before it.
-        let first = log.restarts.through(shown).last().map_or(0, |(step, ())| *step);
+        // A restart leaves nothing of what came before it.
+        let (first, has_setup) = log.restarts.through(shown).last().copied().unwrap_or((0, true));
         let start = self.history.state_at(first as usize).world;
         let expiries = start.engine().databases().iter().any(|database| database.has_expiries());
         let mut session = CliSession { time: start.now(), expiries, ..CliSession::default() };
-        session.add_setup(start.scenario());
+        if has_setup {
+            session.add_setup(start.scenario());
+        }
         let answered = &log.answered.through(shown)[log.answered.through(first).len()..];
         answered.iter().for_each(|(_, answered)| session.add(answered));
-        session.lines
+        Ok(session.lines)
     }
 }
 

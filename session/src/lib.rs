@@ -109,6 +109,13 @@ impl Session {
                 }
             }
             Request::StepClient(client) => self.act(Action::Step(client))?,
+            Request::Turn(thread, way) => self.act(Action::step(thread, way))?,
+            Request::Cut { client, connection } => self.act(Action::Cut { client, connection })?,
+            Request::Replicate(server) => self.act(Action::Replicate(server))?,
+            Request::Restart(server) => self.act(Action::Restart(server))?,
+            Request::Failover(server) => self.act(Action::Failover(server))?,
+            Request::Evict(id) => self.act(self.eviction(&id)?)?,
+            Request::Attach { console, server } => self.act(Action::Attach { console, server })?,
             Request::Crash(client) => self.act(Action::Crash(client))?,
             Request::Input { client, text } => self.act(Action::Input(client, text))?,
             Request::Advance(elapsed) => self.act(Action::Advance(milliseconds(elapsed)))?,

@@ -20,6 +20,7 @@ pub(super) struct OpenTrace {
     pub summary: Trace,
     /// The state after the script's step, which lists every key that the script touched.
     after: State,
+    server: u32,
     recording: Recording,
     index: usize,
 }
@@ -32,21 +33,17 @@ impl OpenTrace {
                 "没有可以单步查看的内容：这个脚本没有开始运行。",
             )
         };
-        let &(_, actor) = history.log.scripts.of(id.step).get(id.nth as usize).ok_or_else(missing)?;
+        let &(_, (actor, server)) =
+            history.log.scripts.of(id.step).get(id.nth as usize).ok_or_else(missing)?;
         let position = (id.step as usize).checked_sub(1).ok_or_else(missing)?;
         let mut after = history.state_at(position);
-        after.world.engine_mut().start_recording();
+        after.world.engines_mut().for_each(Engine::start_recording);
         match history.run().steps.get(position) {
             Some(entry) => after = after.after(entry)?.0,
             None => _ = after.tick(history.run().idle),
         }
-        let recording = after
-            .world
-            .engine_mut()
-            .take_recordings()
-            .into_iter()
-            .nth(id.nth as usize)
-            .ok_or_else(missing)?;
+        let recordings: Vec<_> = after.world.engines_mut().flat_map(Engine::take_recordings).collect();
+        let recording = recordings.into_iter().nth(id.nth as usize).ok_or_else(missing)?;
         let literals = |words: &[Bytes]| words.iter().take(ARGUMENTS_SHOWN).map(literal).collect();
         let layout = recording.layout.as_ref();
         let summary = Trace {
@@ -60,7 +57,7 @@ impl OpenTrace {
             length: recording.steps.len() as u32 + 1,
             cut: recording.cut,
         };
-        Ok(Self { summary, after, recording, index: 0 })
+        Ok(Self { summary, after, server, recording, index: 0 })
     }
 
     pub fn seek(&mut self, index: usize) {
@@ -125,26 +122,31 @@ impl OpenTrace {
         }
     }
 
-    /// The keys as they stand at this moment, and the engine as it was one line earlier.
-    pub fn keys(&self) -> (State, &Engine) {
+    /// The keys as they stand at this moment, and the engine as it was one line earlier. `None` unless the
+    /// script ran on this server.
+    pub fn keys(&self, server: u32) -> Option<(State, &Engine)> {
+        if server != self.server {
+            return None;
+        }
         let at = |index: usize| {
             let calls = self.recording.steps[..index].iter().flat_map(|step| &step.calls);
             calls.map(|call| &call.after).next_back().unwrap_or(&self.recording.before)
         };
         let mut state = self.after.clone();
         if self.recording.cut && self.index == self.recording.steps.len() {
-            return (state, at(self.index));
+            return Some((state, at(self.index)));
         }
-        *state.world.engine_mut() = at(self.index).clone();
+        *state.world.engine_mut_of(server) = at(self.index).clone();
+        let keyspace = &mut state.keyspaces[server as usize];
         let mut touched = SortedMap::default();
         let last_line = self.recording.steps[..self.index].last().into_iter().flat_map(|step| &step.calls);
         for call in last_line.filter(|call| table::find(&call.argv[0]).is_some_and(table::Command::writes)) {
-            for (name, ()) in state.touched.iter().filter(|((key, _), ())| call.argv[1..].contains(key)) {
+            for (name, ()) in keyspace.touched.iter().filter(|((key, _), ())| call.argv[1..].contains(key)) {
                 touched.insert(name.clone(), ());
             }
         }
-        state.touched = touched;
-        (state, at(self.index.saturating_sub(1)))
+        keyspace.touched = touched;
+        Some((state, at(self.index.saturating_sub(1))))
     }
 }
 

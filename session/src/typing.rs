@@ -187,12 +187,13 @@ fn add_notes(history: &mut History, console: u32, notes: Vec<Note>) {
 
 pub(super) fn assist(history: &History, console: u32, line: String) -> Assist {
     let state = history.now();
-    let engine = state.world.engine();
+    let server = state.world.console_server(console);
+    let (engine, names) = (state.world.engine_of(server), &state.keyspaces[server as usize].names);
     let db =
         state.world.console(console).and_then(|id| engine.connection(id)).map_or(0, |client| client.db());
     let keys = |prefix: &[u8]| -> Vec<Bytes> {
-        let (Ok(first) | Err(first)) = state.names.position(&(prefix.into(), 0));
-        let names = state.names.at(first..state.names.len()).take(COMPLETION_KEYS).map(|(name, _)| name);
+        let (Ok(first) | Err(first)) = names.position(&(prefix.into(), 0));
+        let names = names.at(first..names.len()).take(COMPLETION_KEYS).map(|(name, _)| name);
         let matching = names.take_while(|(key, _)| key.starts_with(prefix));
         let existing =
             matching.filter(|(key, its_db)| *its_db == db && engine.databases()[db].get(key).is_some());

@@ -310,5 +310,15 @@ fn with_model(old: &Scenario, model: Model) -> Scenario {
     };
     let roles = programs.iter().enumerate().map(role).collect();
     let explore = Explore { horizon: explore.horizon.filter(|seconds| seconds.is_finite()), ..explore };
-    Scenario { setup, scripts, servers, database, roles, properties, explore, parameters: old.parameters.clone(), ..*old }
+    Scenario {
+        setup,
+        scripts,
+        servers,
+        database,
+        roles,
+        properties,
+        explore,
+        parameters: old.parameters.clone(),
+        ..*old
+    }
 }

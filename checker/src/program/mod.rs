@@ -5,8 +5,10 @@
 //! only nodes, so it clones without copying a coroutine; one is rebuilt by replay when a node gets
 //! an input that it has not had before.
 
+mod act;
 mod coroutines;
 mod properties;
+pub(crate) mod token;
 mod values;
 
 use std::cell::RefCell;
@@ -14,14 +16,17 @@ use std::collections::VecDeque;
 use std::hash::Hash;
 use std::rc::Rc;
 
+use redstep::Reply;
 use redstep::inspect::hash_reply;
-use redstep::{Bytes, Reply};
 use redstep_base::chance::{self, Draws};
 use redstep_base::fingerprint::{Fingerprint, Fingerprinter, fingerprint};
 use redstep_lua::Vm;
 use redstep_protocol::{Problem, Text, Variable};
 
 use crate::Scenario;
+use crate::scenario::Member;
+pub(crate) use act::Act;
+pub use act::Query;
 use coroutines::{Coroutine, Coroutines, Pause};
 pub(crate) use properties::{Check, Properties, Reading, Sight, Standing, Subject};
 use rustc_hash::FxHashMap;
@@ -32,35 +37,9 @@ const SPARE_COROUTINES: usize = 256;
 /// About what a node or a stretch takes, without its texts.
 const ENTRY_BYTES: u64 = 200;
 
-/// What a program waits to do.
-#[derive(Clone, Debug, Hash, PartialEq)]
-pub(crate) enum Act {
-    Send {
-        connection: u32,
-        argv: Vec<Bytes>,
-    },
-    Receive {
-        connection: u32,
-        timeout: Option<u64>,
-    },
-    Sleep(u64),
-    Record {
-        kind: Bytes,
-        value: Option<Bytes>,
-    },
-    Read,
-    Done,
-    /// It raised this error.
-    Failed(String),
-    /// It reached this limit.
-    Stopped(Text),
-}
-
-impl Act {
-    pub fn is_end(&self) -> bool {
-        matches!(self, Self::Done | Self::Failed(_) | Self::Stopped(_))
-    }
-}
+/// Globals that came after the first release. A program that assigns to one has a variable of that name,
+/// which must start as nil as it always has.
+const NEWER_GLOBALS: [&str; 4] = ["choose", "db", "spawn", "token"];
 
 /// The result of an act. An error is raised in the program, and acts without a result get nil.
 pub(crate) type Input = Reply;
@@ -72,17 +51,51 @@ pub(crate) struct Node {
     pub fingerprint: Fingerprint,
     /// Equal when a program is at the same place in its code, whatever its variables hold.
     pub site: u64,
+    /// Where its main thread is, or how the program ended.
+    pub main: Position,
+    /// Its other threads, from number 1 on; `None` for a number that is free.
+    spawned: Vec<Option<Position>>,
+    source: Fingerprint,
+    origin: Origin,
+}
+
+/// Where one thread waits.
+pub(crate) struct Position {
     pub act: Act,
     pub line: u32,
     pub locals: Vec<Variable>,
-    source: Fingerprint,
-    origin: Origin,
+}
+
+impl Position {
+    /// About how much memory it takes.
+    fn bytes(&self) -> u64 {
+        let sent = match &self.act {
+            Act::Send { argv, .. } => argv.iter().map(|word| word.len()).sum(),
+            Act::Query(query) => query.words().iter().map(|word| word.len()).sum(),
+            _ => 0,
+        };
+        ENTRY_BYTES * (1 + self.locals.len() as u64 / 2) + sent as u64
+    }
+}
+
+impl Node {
+    /// Thread 0 is the main one.
+    pub fn thread(&self, thread: u32) -> Option<&Position> {
+        match thread.checked_sub(1) {
+            None => Some(&self.main),
+            Some(index) => self.spawned.get(index as usize)?.as_ref(),
+        }
+    }
+
+    pub fn threads(&self) -> impl Iterator<Item = (u32, &Position)> {
+        (0..=self.spawned.len() as u32).filter_map(|thread| Some((thread, self.thread(thread)?)))
+    }
 }
 
 /// The first way in which a node was reached, and the occasion of that.
 enum Origin {
     Start(Rc<Launch>, Occasion),
-    Resume(usize, Input, Occasion),
+    Resume { node: usize, thread: u32, input: Input, occasion: Occasion },
 }
 
 /// What a stretch can depend on besides its input.
@@ -117,15 +130,23 @@ pub(crate) struct Launch {
     source: Rc<str>,
     /// The globals to give it; `None` for all.
     globals: Option<Vec<Vec<u8>>>,
+    /// Those of them to leave out.
+    hidden: Vec<Vec<u8>>,
     name: String,
     index: u32,
     seed: u32,
+    /// The serial number that its tokens count from.
+    tokens: u64,
 }
 
 /// One stretch of local code.
 #[derive(Clone)]
 pub(crate) struct Stretch {
     pub end: Rc<Node>,
+    /// The threads that have come to a new act, or to their end.
+    pub moved: Rc<[u32]>,
+    /// The connections that the program has let go of.
+    pub released: Rc<[u32]>,
     pub printed: Rc<[String]>,
     pub read_clock: bool,
     draws: Draws,
@@ -161,16 +182,22 @@ impl Programs {
         self.memo.borrow().bytes
     }
 
-    /// Prepares a client. `seed` differs between clients, and counts only if the program may use it.
-    pub fn launch(&self, source: &str, name: &str, index: u32, seed: u32) -> Result<Rc<Launch>, Problem> {
+    /// Prepares the client with this number. What sets it apart counts only if the program may use it.
+    pub fn launch(&self, scenario: &Scenario, member: &Member, number: u32) -> Result<Rc<Launch>, Problem> {
+        let source = scenario.roles[member.role as usize].program.as_str();
         let names = self.coroutines.names(source)?;
         let uses_seed = names.has_word || names.reads_any_global();
+        let is_newer = |name: &&Vec<u8>| NEWER_GLOBALS.iter().any(|newer| newer.as_bytes() == &name[..]);
+        let hidden: Vec<_> = names.assigned.iter().filter(is_newer).cloned().collect();
+        let uses_tokens = names.may_read("token") && !hidden.iter().any(|name| name == b"token");
         Ok(Rc::new(Launch {
             source: source.into(),
-            name: if names.may_read("name") { name.into() } else { String::new() },
-            index: if names.may_read("index") { index } else { 0 },
-            seed: if uses_seed { seed } else { 0 },
+            name: if names.may_read("name") { member.name.clone() } else { String::new() },
+            index: if names.may_read("index") { member.index } else { 0 },
+            seed: if uses_seed { scenario.seed.wrapping_add(number) } else { 0 },
+            tokens: if uses_tokens { token::first_serial(scenario.seed, number) } else { 0 },
             globals: (!names.reads_any_global()).then_some(names.globals),
+            hidden,
         }))
     }
 
@@ -184,26 +211,34 @@ impl Programs {
         })
     }
 
-    /// Runs the program that waits at `node` up to its next act.
-    pub fn resume(&self, node: &Node, input: Input, now: u64) -> Stretch {
+    /// Runs a thread of the program that waits at `node` up to its next act.
+    pub fn resume(&self, node: &Node, thread: u32, input: Input, now: u64) -> Stretch {
         let mut state = Fingerprinter::default();
-        node.fingerprint.hash(&mut state);
+        (node.fingerprint, thread).hash(&mut state);
         hash_reply(&input, &mut state);
         let key = state.fingerprint();
         let occasion = Occasion::at(now);
         self.recall(key, &occasion).unwrap_or_else(|| {
             let ran = match self.coroutine_at(node.number) {
-                Ok(coroutine) => occasion.run(|now| self.coroutines.resume(coroutine, &input, now, false)),
+                Ok(coroutine) => {
+                    occasion.run(|now| self.coroutines.resume(coroutine, thread, &input, now, false))
+                }
                 Err(ended) => (*ended, Draws::default()),
             };
-            self.remember(key, ran, node.source, Origin::Resume(node.number, input, occasion))
+            self.remember(
+                key,
+                ran,
+                node.source,
+                Origin::Resume { node: node.number, thread, input, occasion },
+            )
         })
     }
 
     /// Ends the program that waits at `node` with a limit.
     pub fn stop(&self, node: &Node, limit: Text) -> Stretch {
-        let pause = Pause { line: node.line, ..Pause::at(Act::Stopped(limit)) };
-        let origin = Origin::Resume(node.number, Reply::Nil, Occasion::default());
+        let pause = Pause::at(Act::Stopped(limit), node.main.line);
+        let origin =
+            Origin::Resume { node: node.number, thread: 0, input: Reply::Nil, occasion: Occasion::default() };
         self.remember(node.fingerprint, (pause, Draws::default()), node.source, origin)
     }
 
@@ -223,24 +258,32 @@ impl Programs {
         source: Fingerprint,
         origin: Origin,
     ) -> Stretch {
-        let Pause { act, coroutine, line, locals, printed, read_clock, work, state, site } = pause;
-        let (Origin::Start(_, occasion) | Origin::Resume(_, _, occasion)) = &origin;
+        let Pause { mut threads, moved, released, coroutine, printed, read_clock, work, state, site } = pause;
+        let (Origin::Start(_, occasion) | Origin::Resume { occasion, .. }) = &origin;
         let key = occasion.key(key, read_clock, !draws.is_empty());
         chance::adopt(&draws);
         #[cfg(test)]
         let state = state.filter(|_| !super::tests::BY_HISTORY.get());
         // A program too large to describe is known by its history instead.
-        let fingerprint =
-            fingerprint((source, &act, line, coroutine.is_some().then(|| state.unwrap_or(key))));
+        let places: Vec<_> =
+            threads.iter().map(|thread| thread.as_ref().map(|at| (&at.act, at.line))).collect();
+        let fingerprint = fingerprint((source, places, coroutine.is_some().then(|| state.unwrap_or(key))));
         let memo = &mut *self.memo.borrow_mut();
         let number = *memo.by_fingerprint.entry(fingerprint).or_insert(memo.nodes.len());
         memo.bytes += ENTRY_BYTES + printed.iter().map(|line| line.len() as u64).sum::<u64>();
         if number == memo.nodes.len() {
-            let sent =
-                if let Act::Send { argv, .. } = &act { argv.iter().map(|word| word.len()).sum() } else { 0 };
-            let received = if let Origin::Resume(_, input, _) = &origin { input.weight() } else { 0 };
-            memo.bytes += ENTRY_BYTES * (1 + locals.len() as u64 / 2) + sent as u64 + received;
-            memo.nodes.push(Rc::new(Node { number, fingerprint, site, act, line, locals, source, origin }));
+            let received = if let Origin::Resume { input, .. } = &origin { input.weight() } else { 0 };
+            memo.bytes += threads.iter().flatten().map(Position::bytes).sum::<u64>() + received;
+            let main = threads.remove(0).expect("a program ends with its main thread");
+            memo.nodes.push(Rc::new(Node {
+                number,
+                fingerprint,
+                site,
+                main,
+                spawned: threads,
+                source,
+                origin,
+            }));
         }
         if let Some(coroutine) = coroutine {
             if memo.spares.len() == SPARE_COROUTINES {
@@ -248,8 +291,15 @@ impl Programs {
             }
             memo.spares.push_back((number, coroutine));
         }
-        let stretch =
-            Stretch { end: memo.nodes[number].clone(), printed: printed.into(), read_clock, draws, work };
+        let stretch = Stretch {
+            end: memo.nodes[number].clone(),
+            moved: moved.into(),
+            released: released.into(),
+            printed: printed.into(),
+            read_clock,
+            draws,
+            work,
+        };
         memo.stretches.insert(key, stretch.clone());
         stretch
     }
@@ -269,14 +319,15 @@ impl Programs {
                 Origin::Start(launch, occasion) => {
                     break carry_on(occasion.run(|now| self.coroutines.start(launch, now, true)).0)?;
                 }
-                Origin::Resume(parent, input, occasion) => {
-                    inputs.push((input, occasion));
-                    number = *parent;
+                Origin::Resume { node, thread, input, occasion } => {
+                    inputs.push((*thread, input, occasion));
+                    number = *node;
                 }
             }
         };
-        for (input, occasion) in inputs.into_iter().rev() {
-            coroutine = carry_on(occasion.run(|now| self.coroutines.resume(coroutine, input, now, true)).0)?;
+        for (thread, input, occasion) in inputs.into_iter().rev() {
+            coroutine =
+                carry_on(occasion.run(|now| self.coroutines.resume(coroutine, thread, input, now, true)).0)?;
         }
         Ok(coroutine)
     }

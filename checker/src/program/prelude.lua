@@ -1,7 +1,7 @@
--- What client programs see. An act suspends the program's coroutine with a request; Rust carries
+-- What client programs see. An act suspends a thread's coroutine with a request; Rust carries
 -- it out and resumes the coroutine with the result.
 
-local adopt, seal, scripts, params = ...
+local adopt, seal, scripts, params, spell_token, find_server, has_database, most_threads = ...
 local create, resume, yield, status = coroutine.create, coroutine.resume, coroutine.yield, coroutine.status
 
 -- Marks a yield as an act, which must pass through pcall and the program's own coroutines.
@@ -12,7 +12,7 @@ local step = {}
 local function relay(thread, protected, ok, ...)
   if ok and status(thread) == "suspended" then
     if rawequal((...), ACT) then
-      step.threads[#step.threads + 1] = thread
+      step.frames[#step.frames + 1] = thread
     elseif not protected then
       return ok, ...
     end
@@ -82,15 +82,43 @@ function Connection.__index(_, name)
         add_word(words, argument)
       end
     end
-    return unwrap(yield(ACT, "send", connection, words))
+    return unwrap(yield(ACT, "send", connection, words, rawget(self, 2)))
   end
   return methods[name]
 end
 
-local function connect()
-  step.connections = step.connections + 1
-  return setmetatable({ step.connections }, Connection)
+local function connect(...)
+  local server, problem = find_server(...)
+  if not server then error(problem, 2) end
+  local open, number = step.program.connections, step.connections + 1
+  while open[number] do number = number + 1 end
+  step.connections = number
+  open[number] = setmetatable({ number, server }, Connection)
+  return open[number]
 end
+
+local function query(method, self, count, ...)
+  if not has_database then error("this lesson has no database; add a [database] table to it", 3) end
+  if type(self) ~= "table" then error(("write db:%s(...) with a colon, not a dot"):format(method), 3) end
+  local words = { method, ... }
+  for position = 2, count + 1 do
+    local value = words[position]
+    if type(value) ~= "string" and type(value) ~= "number" then
+      error(("db:%s takes strings and numbers, not %s"):format(method, value == nil and "nil" or "a " .. type(value)), 3)
+    end
+  end
+  return unwrap(yield(ACT, "query", 0, words))
+end
+
+-- The brackets prevent tail calls, which would hide the caller's line from an error.
+local db = {
+  get = function(self, key) return (query("get", self, 1, key)) end,
+  set = function(self, key, value) return (query("set", self, 2, key, value)) end,
+  delete = function(self, key) return (query("delete", self, 1, key)) end,
+  set_if = function(self, key, expected, value)
+    return (query("set_if", self, expected == nil and 2 or 3, key, value, expected))
+  end,
+}
 
 local function now()
   step.read_clock = true
@@ -109,12 +137,33 @@ local library = {
   scripts = scripts,
   params = params,
   connect = connect,
+  db = db,
   now = now,
   Redis = redis_lua,
   pcall = protect,
   getfenv = function() return adopt() end,
   print = function(...) write("\t", "\n", ...) end,
   sleep = function(seconds) yield(ACT, "sleep", 0, seconds_for("sleep", seconds)) end,
+
+  token = function()
+    step.tokens = step.tokens + 1
+    return spell_token(step.tokens)
+  end,
+
+  choose = function(...)
+    if select("#", ...) == 0 then error("choose needs something to choose from, as in choose(1, 2)", 2) end
+    return (select(unwrap(yield(ACT, "choose", select("#", ...), { ... })), ...))
+  end,
+
+  -- The new thread starts once this one has reached its next act.
+  spawn = function(f)
+    if type(f) ~= "function" then error("spawn needs a function, as in spawn(function() ... end)", 2) end
+    local threads, slot = step.program.threads, 2
+    while threads[slot] do slot = slot + 1 end
+    if slot > most_threads then yield(ACT, "crowded") end
+    threads[slot] = create(function() f() end)
+    step.spawned[#step.spawned + 1] = slot
+  end,
 
   record = function(kind, value)
     if type(kind) ~= "string" then error('record needs a kind of fact, as in record("sale")', 2) end
@@ -178,17 +227,41 @@ local function main(globals, source)
   return loadstring(source, "=program")()
 end
 
-local function finish(thread, ok, mark, ...)
-  step.threads[#step.threads + 1] = thread
+local function act_of(thread, ok, mark, ...)
+  step.frames[#step.frames + 1] = thread
   if not ok then
     local _, text = pcall(tostring, type(mark) == "table" and rawget(mark, "err") or mark)
-    return thread, "failed", 0, type(text) == "string" and text or "error"
+    return "failed", 0, type(text) == "string" and text or "error"
   elseif status(thread) == "dead" then
-    return thread, "done"
+    return "done"
   elseif not rawequal(mark, ACT) then
-    return thread, "failed", 0, "attempt to yield from outside a coroutine"
+    return "failed", 0, "attempt to yield from outside a coroutine"
   end
-  return thread, ...
+  return ...
+end
+
+-- Runs one thread up to its next act, and says whether the program goes on.
+local function run_thread(program, slot, ...)
+  local thread = program.threads[slot]
+  step.frames = {}
+  program.frames[slot] = step.frames
+  local kind, number, argument, server = act_of(thread, resume(thread, ...))
+  step.acts[#step.acts + 1] = { slot, kind, number, argument, server }
+  if kind == "done" and slot > 1 then
+    program.threads[slot] = false
+    return true
+  end
+  return kind ~= "done" and kind ~= "failed" and kind ~= "crowded"
+end
+
+local function run(program, slot, ...)
+  step.program, step.acts, step.spawned = program, {}, {}
+  local goes_on, started = run_thread(program, slot, ...), 0
+  while goes_on and started < #step.spawned do
+    started = started + 1
+    goes_on = run_thread(program, step.spawned[started])
+  end
+  return program
 end
 
 return {
@@ -196,13 +269,14 @@ return {
 
   -- A program gets only the globals that it names, so one that never names `name` or `index`
   -- is the same in every client.
-  start = function(source, names, name, index)
+  start = function(source, names, hidden, name, index)
     local globals = {}
     local own = { _G = globals, client = setmetatable({ 0 }, Connection), name = name, index = index }
     for _, global in ipairs(names or every_name) do globals[global] = own[global] or copy(library[global]) end
-    local thread = create(main)
-    return finish(thread, resume(thread, globals, source))
+    for _, global in ipairs(hidden) do globals[global] = nil end
+    -- Only `threads` is the program's state. `frames` has each thread's coroutines, innermost first.
+    return run({ threads = { create(main) }, frames = {}, connections = {} }, 1, globals, source)
   end,
 
-  resume = function(thread, ...) return finish(thread, resume(thread, ...)) end,
+  resume = run,
 }

@@ -1,6 +1,6 @@
 -- What properties see. `ask` reaches the world that is being checked.
 
-local ask, seal, params = ...
+local ask, seal, params, find_server, database = ...
 
 local function column(kind, field)
   local list = {}
@@ -14,7 +14,28 @@ local function call(...)
   return reply
 end
 
+-- Its methods are commands, with the replies that a program would get.
+local function connect(...)
+  local server, problem = find_server(...)
+  if not server then error(problem, 2) end
+  return setmetatable({}, { __index = function(_, name)
+    return function(self, ...)
+      if type(self) ~= "table" then error(("write connect(...):%s(...) with a colon, not a dot"):format(name), 2) end
+      return ask("send", server, name, ...)
+    end
+  end })
+end
+
+local function get_row(self, key)
+  if not database then error("this lesson has no database; add a [database] table to it", 2) end
+  if type(self) ~= "table" then error("write db:get(...) with a colon, not a dot", 2) end
+  return ask("send", database, "GET", key)
+end
+
 local library = {
+  connect = connect,
+  db = seal { get = get_row },
+  queries = function(...) return ask("queries", ...) end,
   redis = seal { call = call, pcall = function(...) return ask("call", ...) end },
   params = seal(params),
   KEYS = seal {},

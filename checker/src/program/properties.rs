@@ -7,14 +7,19 @@ use redstep::{Bytes, Engine, Reply};
 use redstep_lua::{Carried, Handle, Kind, Stack, Vm, heap};
 use redstep_protocol::{Problem, Text};
 
+use super::Query;
 use super::coroutines::stop_message;
-use super::values::{compile, push_parameters, word};
+use super::values::{self, compile, push_find_server, push_parameters, word};
 use crate::Scenario;
 use crate::limits::PROPERTY_BUDGET;
-use crate::world::Facts;
+use crate::world::{Facts, Load};
 
 /// What listing one fact costs, in Lua instructions.
 const FACT_WORK: u64 = 20;
+
+/// Globals that came after the first release. A property that assigns to one has a variable of that name,
+/// which must start out unset as it always has.
+const NEWER_GLOBALS: [&str; 3] = ["connect", "db", "queries"];
 
 pub(crate) struct Properties {
     vm: Rc<Vm>,
@@ -24,11 +29,13 @@ pub(crate) struct Properties {
 /// One compiled property.
 pub(crate) struct Check {
     function: Handle,
+    /// Those of [`NEWER_GLOBALS`] that it has as variables of its own.
+    hidden: Vec<&'static str>,
     pub sight: Sight,
 }
 
 bitflags::bitflags! {
-    /// What a property can see of the facts, beyond how many there are of each.
+    /// What a property can see of the past, beyond how many facts there are of each kind.
     #[derive(Clone, Copy, Default)]
     pub(crate) struct Sight: u8 {
         const ORDER = 1;
@@ -36,15 +43,19 @@ bitflags::bitflags! {
         /// Which facts have the same client.
         const GROUPS = 4;
         const NAMES = 8;
+        /// How many queries the database has had.
+        const QUERIES = 16;
     }
 }
 
 /// What a property is checked against.
 pub(crate) struct Subject<'a> {
-    pub engine: &'a Engine,
+    /// The engine that a server's number leads to. The database comes after the servers.
+    pub server: &'a dyn Fn(u32) -> &'a Engine,
     pub facts: &'a Facts,
     pub name: &'a dyn Fn(u32) -> Bytes,
     pub crashes: u32,
+    pub load: Load,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,8 +83,8 @@ pub(crate) struct Reading {
 /// A check in progress, which `ask` reaches through the VM.
 struct Inquiry<'a> {
     subject: &'a Subject<'a>,
-    /// Made at the first command.
-    reader: Option<Reader>,
+    /// By server, each made at the first command for it.
+    readers: Vec<(u32, Reader)>,
     /// What the budget has yet to be charged for.
     work: u64,
     reading: Reading,
@@ -88,7 +99,12 @@ impl Properties {
         stack.push_native(ask, 0);
         stack.push_native(super::coroutines::seal, 0);
         push_parameters(stack, scenario);
-        let loaded = vm.metered(PROPERTY_BUDGET, || stack.try_call(3, 1, 0));
+        push_find_server(stack, scenario);
+        match scenario.database {
+            Some(_) => stack.push_number(scenario.servers.len().max(1) as f64),
+            None => stack.push_nil(),
+        }
+        let loaded = vm.metered(PROPERTY_BUDGET, || stack.try_call(5, 1, 0));
         assert_eq!(loaded, Ok(true), "the prelude runs");
         Self { globals: vm.keep(stack), vm }
     }
@@ -101,20 +117,32 @@ impl Properties {
             ("values", Sight::ORDER),
             ("times", Sight::TIMES),
             ("per_client", Sight::GROUPS),
-            ("facts", Sight::all()),
+            ("facts", Sight::all() - Sight::QUERIES),
+            ("queries", Sight::QUERIES),
         ];
         let sight =
             readers.into_iter().filter(|(name, _)| names.may_read(name)).map(|(_, sight)| sight).collect();
-        Ok(Check { function: self.vm.keep(stack), sight })
+        let is_assigned = |global: &&str| names.assigned.iter().any(|name| name == global.as_bytes());
+        let hidden = NEWER_GLOBALS.into_iter().filter(is_assigned).collect();
+        Ok(Check { function: self.vm.keep(stack), hidden, sight })
     }
 
     /// How a property stands, and what that depended on.
-    pub fn check(&self, check: &Check, subject: &Subject) -> (Standing, Reading) {
-        let mut inquiry =
-            Inquiry { subject, reader: None, work: 0, reading: Reading::default(), answer: Reply::Nil };
+    pub fn check<'a>(&self, check: &Check, subject: &'a Subject<'a>) -> (Standing, Reading) {
+        let mut inquiry = Inquiry {
+            subject,
+            readers: Vec::new(),
+            work: 0,
+            reading: Reading::default(),
+            answer: Reply::Nil,
+        };
         let stack = self.vm.stack();
         check.function.push(stack);
         stack.push_table(0, 0);
+        for global in &check.hidden {
+            stack.push_boolean(false);
+            stack.set_field(-2, global);
+        }
         self.globals.push(stack);
         stack.set_metatable(-2);
         stack.set_globals(-2);
@@ -130,9 +158,9 @@ impl Properties {
         reading.is_number = standing == Standing::Holds && stack.kind(-1) == Kind::Number;
         self.vm.set_guest(std::ptr::null_mut());
         stack.set_top(0);
-        if let Some(reader) = &mut inquiry.reader {
+        for (_, reader) in &mut inquiry.readers {
             reading.reveals |= reader.reveals();
-            reading.footprint = reader.take_footprint();
+            reading.footprint.extend(reader.take_footprint());
         }
         (standing, reading)
     }
@@ -144,7 +172,7 @@ impl Inquiry<'_> {
         else {
             return Reply::Error("ERR Lua redis lib command arguments must be strings or integers".into());
         };
-        let Subject { engine, facts, name, crashes } = *self.subject;
+        let Subject { server, facts, name, crashes, load } = *self.subject;
         let question = stack.bytes(1).unwrap_or_default();
         if let (b"count" | b"facts", [kind, ..]) = (question, &words[..])
             && !self.reading.kinds.contains(kind)
@@ -152,7 +180,19 @@ impl Inquiry<'_> {
             self.reading.kinds.push(kind.clone());
         }
         match (question, &words[..]) {
-            (b"call", [_, ..]) => self.call(&words),
+            (b"call", [_, ..]) => self.call(0, &words),
+            (b"send", [_, argv @ ..]) if !argv.is_empty() => self.call(stack.number(2) as u32, argv),
+            (b"queries", [] | [_]) => {
+                // No footprint holds the count.
+                self.reading.reveals |= Reveals::SERVER;
+                let kinds = Query::KINDS.iter().zip(load);
+                let counts = kinds.filter(|(kind, _)| words.first().is_none_or(|wanted| wanted.is(kind)));
+                let total = counts.map(|(_, count)| i64::from(count)).reduce(|total, count| total + count);
+                total.map_or(
+                    Reply::Error(r#"queries takes "get", "set", "delete", "set_if" or nothing"#.into()),
+                    Reply::Integer,
+                )
+            }
             (b"count", [kind, value @ ..]) => Reply::Integer(facts.count(kind, value.first()).into()),
             (b"facts", [kind]) => {
                 self.work += facts.len() as u64 * FACT_WORK;
@@ -172,14 +212,18 @@ impl Inquiry<'_> {
             }
             (b"now", _) => {
                 self.reading.reveals |= Reveals::CLOCK;
-                Reply::Integer(engine.now() as i64)
+                Reply::Integer(server(0).now() as i64)
             }
             _ => Reply::Error("ERR Please specify at least one argument for this redis lib call".into()),
         }
     }
 
-    fn call(&mut self, argv: &[Bytes]) -> Reply {
-        let (reply, work) = self.reader.get_or_insert_with(|| Reader::new(self.subject.engine)).call(argv);
+    fn call(&mut self, server: u32, argv: &[Bytes]) -> Reply {
+        let position = self.readers.iter().position(|(other, _)| *other == server).unwrap_or_else(|| {
+            self.readers.push((server, Reader::new((self.subject.server)(server))));
+            self.readers.len() - 1
+        });
+        let (reply, work) = self.readers[position].1.call(argv);
         self.work += work;
         reply
     }
@@ -192,6 +236,7 @@ extern "C-unwind" fn ask(stack: Stack) -> i32 {
     stack.charge(std::mem::take(&mut inquiry.work));
     match &inquiry.answer {
         Reply::Error(text) if stack.bytes(1) != Some(b"call") => stack.fail(&[text]),
+        answer if stack.bytes(1) == Some(b"send") => values::push_reply(stack, answer),
         answer => push_reply(stack, answer),
     }
     1

@@ -80,6 +80,18 @@ pub(super) fn push_parameters(stack: Stack, scenario: &Scenario) {
     }
 }
 
+/// Pushes the function that tells which server the arguments of `connect` mean.
+pub(super) fn push_find_server(stack: Stack, scenario: &Scenario) {
+    stack.compile(include_bytes!("servers.lua"), c"=redstep");
+    push_reply(
+        stack,
+        &Reply::Array(
+            scenario.servers.iter().map(|server| Reply::Bulk(server.name.as_str().into())).collect(),
+        ),
+    );
+    stack.call(1, 1);
+}
+
 /// The line that a suspended or failed coroutine has reached in its program, and the locals there.
 pub(super) fn position(thread: Stack, with_locals: bool) -> Option<(u32, Vec<Variable>)> {
     let frame = (0..).map_while(|level| thread.frame(level)).find(|frame| frame.source() == b"=program")?;
@@ -102,7 +114,7 @@ pub(super) fn position(thread: Stack, with_locals: bool) -> Option<(u32, Vec<Var
 }
 
 /// The value on top as Lua would write it, cut short.
-fn describe(stack: Stack, with_contents: bool) -> String {
+pub(super) fn describe(stack: Stack, with_contents: bool) -> String {
     match stack.kind(-1) {
         Kind::Boolean => stack.is_true(-1).to_string(),
         Kind::Number => number_argument(stack.number(-1)).to_text(),

@@ -21,7 +21,8 @@ impl Scenario {
     /// Each line begins with a keyword.
     pub fn lines(&self) -> Vec<Vec<String>> {
         // Spelt out, so that a new field cannot be forgotten here.
-        let Self { setup, scripts, servers, database, roles, properties, parameters, explore, budget, seed } = self;
+        let Self { setup, scripts, servers, database, roles, properties, parameters, explore, budget, seed } =
+            self;
         let mut lines = vec![line!("seed", seed)];
         lines.extend(budget.map(|budget| line!("budget", budget)));
         lines.push(line!("explore", explore.crashes, u8::from(explore.pauses)));

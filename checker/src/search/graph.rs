@@ -4,24 +4,6 @@ use crate::Action;
 
 pub(super) type StateId = u32;
 
-/// What the scheduler may choose.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Choice {
-    Step(u32),
-    Crash(u32),
-    Advance(u64),
-}
-
-impl From<Choice> for Action {
-    fn from(choice: Choice) -> Self {
-        match choice {
-            Choice::Step(client) => Self::Step(client),
-            Choice::Crash(client) => Self::Crash(client),
-            Choice::Advance(millis) => Self::Advance(millis),
-        }
-    }
-}
-
 bitflags::bitflags! {
     /// What decides the fate of a run that can only go round through a state.
     #[derive(Clone, Copy, Default)]
@@ -40,7 +22,7 @@ bitflags::bitflags! {
 #[derive(Default)]
 pub(super) struct Graph {
     /// The first way in which each state was reached.
-    origins: Vec<Option<(StateId, Choice)>>,
+    origins: Vec<Option<(StateId, Action)>>,
     pub marks: Vec<Marks>,
     /// Crashes are left out: nobody can count on one to end a wait.
     edges: Vec<(StateId, StateId)>,
@@ -51,22 +33,22 @@ impl Graph {
         self.origins.len() as u32
     }
 
-    pub fn add(&mut self, origin: Option<(StateId, Choice)>) -> StateId {
+    pub fn add(&mut self, origin: Option<(StateId, Action)>) -> StateId {
         self.origins.push(origin);
         self.marks.push(Marks::empty());
         self.len() - 1
     }
 
-    pub fn link(&mut self, from: StateId, choice: Choice, to: StateId) {
-        if !matches!(choice, Choice::Crash(_)) {
+    pub fn link(&mut self, from: StateId, choice: &Action, to: StateId) {
+        if !choice.is_fault() {
             self.edges.push((from, to));
         }
     }
 
     pub fn path_to(&self, state: StateId) -> Vec<Action> {
-        let origins =
-            std::iter::successors(self.origins[state as usize], |&(parent, _)| self.origins[parent as usize]);
-        let mut path: Vec<Action> = origins.map(|(_, choice)| choice.into()).collect();
+        let origin = |state: StateId| self.origins[state as usize].as_ref();
+        let origins = std::iter::successors(origin(state), |(parent, _)| origin(*parent));
+        let mut path: Vec<Action> = origins.map(|(_, choice)| choice.clone()).collect();
         path.reverse();
         path
     }

@@ -12,7 +12,7 @@ use redstep_protocol::{Mistake, Text};
 
 use crate::limits::{BREADTH_FIRST_STATES, SEARCH_BYTES, SEARCH_STATES, SEARCH_WORK};
 use crate::{Action, Finding, Scenario, World};
-use graph::{Choice, Graph, Marks, StateId};
+use graph::{Graph, Marks, StateId};
 use knowledge::Knowledge;
 use rustc_hash::FxHashMap;
 pub use verdict::Verdict;
@@ -56,7 +56,7 @@ struct Expansion {
     state: StateId,
     world: World,
     /// The next is last.
-    choices: Vec<Choice>,
+    choices: Vec<Action>,
     marks: Marks,
 }
 
@@ -186,7 +186,9 @@ impl Search {
         }
 
         let mut choices = if thawed { Vec::new() } else { self.client_choices(&world) };
-        let event = world.next_event();
+        let limit = world.stall_limit();
+        let event =
+            world.next_event().map(|time| time.min(limit.unwrap_or(time))).filter(|&time| time > world.now());
         if let Some(time) = event {
             let is_past_horizon = explore
                 .horizon
@@ -199,35 +201,33 @@ impl Search {
                 self.pass.has_cut_run |= !world.finished();
                 marks.remove(Marks::MIDWAY);
             } else {
-                choices.push(Choice::Advance(time - world.now()));
+                choices.push(Action::Advance(time - world.now()));
             }
         }
         choices.reverse();
         self.pass.current = Some(Expansion { state, world, choices, marks });
     }
 
-    /// Steps and crashes. Of clients that could swap places, one stands for all.
-    fn client_choices(&self, world: &World) -> Vec<Choice> {
-        let may_crash = world.crashes() < world.scenario().explore.crashes;
-        let detail = self.knowledge.detail(world);
-        let (mut distinct, mut steps, mut crashes) = (Vec::new(), Vec::new(), Vec::new());
-        for client in world.live_clients().filter(|&client| may_crash || world.can_step(client)) {
+    /// Steps and faults. Of clients that could swap places, one stands for all.
+    fn client_choices(&self, world: &World) -> Vec<Action> {
+        let (detail, mut choices) = (self.knowledge.detail(world), world.enabled());
+        let mut firsts = Vec::new();
+        choices.retain(|action| {
+            let Some(client) = action.client() else { return true };
             let fingerprint = world.client_fingerprint(client, detail);
-            if !distinct.contains(&fingerprint) {
-                distinct.push(fingerprint);
-                steps.extend(world.can_step(client).then_some(Choice::Step(client)));
-                crashes.extend(may_crash.then_some(Choice::Crash(client)));
-            }
-        }
-        [steps, crashes].concat()
+            let first = firsts.iter().find(|(other, _)| *other == fingerprint).map(|&(_, first)| first);
+            firsts.extend(first.is_none().then_some((fingerprint, client)));
+            first.is_none_or(|first| first == client)
+        });
+        choices
     }
 
-    fn follow(&mut self, from: StateId, mut world: World, choice: Choice) {
-        if world.act(&choice.into()).is_err() {
+    fn follow(&mut self, from: StateId, mut world: World, choice: Action) {
+        if world.act(&choice).is_err() {
             return;
         }
         self.work += (data_bytes(&world) + 200 * u64::from(world.client_count())) / HASHED_BYTES_PER_WORK;
-        let role = if let Choice::Step(client) = choice { Some(world.role_of(client)) } else { None };
+        let role = choice.client().map(|client| world.role_of(client));
         if self.knowledge.learn(world.take_reveals(), role) {
             return self.begin_pass();
         }
@@ -235,16 +235,16 @@ impl Search {
     }
 
     /// Takes in a world, and checks it if it is a new state.
-    fn meet(&mut self, mut world: World, origin: Option<(StateId, Choice)>) {
+    fn meet(&mut self, mut world: World, origin: Option<(StateId, Action)>) {
         let fingerprint =
             self.knowledge.allows_merging().then(|| world.fingerprint(self.knowledge.detail(&world)));
         // Reached earlier, the same state has more time left before the horizon.
         let has_horizon = world.scenario().explore.horizon.is_some();
         let known = fingerprint.and_then(|fingerprint| self.pass.seen.get(&fingerprint));
         let known = known.filter(|&&(_, time)| !has_horizon || time <= world.now()).map(|&(state, _)| state);
-        let state = known.unwrap_or_else(|| self.pass.graph.add(origin));
-        if let Some((from, choice)) = origin {
-            self.pass.graph.link(from, choice, state);
+        let state = known.unwrap_or_else(|| self.pass.graph.add(origin.clone()));
+        if let Some((from, choice)) = &origin {
+            self.pass.graph.link(*from, choice, state);
         }
         if known.is_some() {
             return;

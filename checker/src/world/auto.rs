@@ -1,7 +1,9 @@
 //! Automatic play: a seeded choice among ready clients, which skips idle polls.
 
+use redstep::Engine;
 use redstep::inspect::Reveals;
 use redstep_base::random::Random;
+use redstep_protocol::ThreadId;
 
 use super::idle::Lap;
 use super::{Action, World};
@@ -30,18 +32,18 @@ impl World {
         if self.finished() {
             return None;
         }
-        let mut ready: Vec<_> = self.enabled_steps().iter().filter_map(Action::client).collect();
+        let mut ready: Vec<_> = self.enabled_steps();
         let is_circling = self.steps - self.time_moved_at > LONGEST_INSTANT
-            && ready.iter().all(|&client| self.client(client).recent.looped);
+            && ready.iter().filter_map(Action::client).all(|client| self.client(client).recent.looped);
         if let Some(deadline) = self.next_deadline().filter(|_| is_circling) {
             return Some(Action::Advance(deadline - self.now()));
         }
         let mut random = Random::new(u64::from(seed) << 32 | u64::from(self.steps));
-        let idler = ready.first().copied();
+        let idler = ready.first().and_then(Action::as_step);
         while !ready.is_empty() {
-            let client = ready.swap_remove(random.below(ready.len()));
-            if !self.may_skip(client) {
-                return Some(Action::Step(client));
+            let action = ready.swap_remove(random.below(ready.len()));
+            if !action.as_step().is_some_and(|(id, _)| self.may_skip(id)) {
+                return Some(action);
             }
         }
         if let Some(time) = self.next_work() {
@@ -51,51 +53,51 @@ impl World {
             return None;
         }
         // The run has not ended, so a poll will come to something, though there is no telling when.
-        let sleeper = idler.filter(|&client| !self.is_polling(client)).map(Action::Step);
+        let sleeper =
+            idler.filter(|&(id, _)| !self.is_thread_polling(id)).map(|(id, way)| Action::step(id, way));
         sleeper.or_else(|| Some(Action::Advance(self.next_deadline()? - self.now())))
     }
 
     /// The lap of a client that has been seen to go round it, and whose polls can be left out.
-    fn idle_lap(&self, client: u32) -> Option<Lap> {
-        let lap = self.client(client).recent.looped.then(|| self.lap(client)).flatten()?;
+    fn idle_lap(&self, id: ThreadId) -> Option<Lap> {
+        let lap = self.client(id.client).recent.looped.then(|| self.lap(id)).flatten()?;
         // A watchdog acts only while its key is about to expire, which skipping would jump over.
         (lap.spins() || !lap.reveals.contains(Reveals::COUNTDOWN)).then_some(lap)
     }
 
-    fn sleeping_poller(&self, client: u32, lap: &Lap) -> Option<SleepingPoller> {
-        let client = Some(self.client(client)).filter(|client| matches!(client.node.act, Act::Sleep(_)))?;
+    fn sleeping_poller(&self, id: ThreadId, lap: &Lap) -> Option<SleepingPoller> {
         Some(SleepingPoller {
-            wakes_at: client.timer()?,
+            wakes_at: self.wakes_at(id).filter(|_| matches!(self.act_of(id), Some(Act::Sleep(_))))?,
             period: lap.period.filter(|&period| period > 0 && lap.arrived)?,
         })
     }
 
-    fn may_skip(&self, client: u32) -> bool {
+    fn may_skip(&self, id: ThreadId) -> bool {
         let is_between_polls =
             |sleeping_poller: SleepingPoller| sleeping_poller.last_poll(self.now()) != Some(self.now());
-        self.idle_lap(client).is_some_and(|lap| {
-            lap.spins() || self.sleeping_poller(client, &lap).is_some_and(is_between_polls)
-        })
+        self.idle_lap(id)
+            .is_some_and(|lap| lap.spins() || self.sleeping_poller(id, &lap).is_some_and(is_between_polls))
     }
 
     /// When something other than an idle poll happens next, or the last poll before that. Making that
     /// one keeps a poller on its beat.
     fn next_work(&self) -> Option<u64> {
-        let (mut limit, mut pollers, mut clock_watchers) =
-            (self.engine.next_deadline().filter(|&time| time > self.now()), Vec::new(), Vec::new());
-        for client in self.live_clients() {
-            let lap = self.idle_lap(client);
-            let sleeping_poller = lap.as_ref().and_then(|lap| self.sleeping_poller(client, lap));
+        let (mut limit, mut pollers, mut clock_watchers) = (
+            self.engines().filter_map(Engine::next_deadline).filter(|&time| time > self.now()).min(),
+            Vec::new(),
+            Vec::new(),
+        );
+        for id in self.live_threads() {
+            let lap = self.idle_lap(id);
+            let sleeping_poller = lap.as_ref().and_then(|lap| self.sleeping_poller(id, lap));
             if lap.is_some_and(|lap| sleeping_poller.is_some() && lap.reveals.contains(Reveals::CLOCK)) {
-                clock_watchers.push(client);
+                clock_watchers.push(id);
             }
-            let timer =
-                self.client(client).timer().filter(|&time| time > self.now() && sleeping_poller.is_none());
+            let timer = self.wakes_at(id).filter(|&time| time > self.now() && sleeping_poller.is_none());
             limit = limit.into_iter().chain(timer).min();
             pollers.extend(sleeping_poller);
         }
-        let limit =
-            clock_watchers.into_iter().fold(limit, |limit, client| self.idle_until(client, limit).or(limit));
+        let limit = clock_watchers.into_iter().fold(limit, |limit, id| self.idle_until(id, limit).or(limit));
         let time = self.next_stop(limit).time?;
         let polls = pollers.iter().filter_map(|sleeping_poller| sleeping_poller.last_poll(time));
         polls.chain([time]).filter(|&time| time > self.now()).min()

@@ -2,6 +2,7 @@
 
 use redstep::inspect::{Resource, Reveals};
 use redstep_base::fingerprint::fingerprint;
+use redstep_protocol::{ThreadId, Way};
 
 use super::World;
 use super::idle::Lap;
@@ -23,9 +24,12 @@ pub(crate) enum Ending {
 
 impl World {
     pub(super) fn find_ending(&self) -> Option<Ending> {
+        if self.lagging_replicas().next().is_some() {
+            return None;
+        }
         let mut laps = Vec::new();
-        for client in self.live_clients() {
-            laps.push((client, self.lap(client).filter(|lap| lap.arrived)?));
+        for id in self.live_threads() {
+            laps.push((id, self.lap(id).filter(|lap| lap.arrived)?));
         }
         if laps.is_empty() {
             return Some(Ending::Certain);
@@ -39,14 +43,15 @@ impl World {
             return None;
         }
         let mut futures = Vec::new();
-        for (client, lap) in laps {
-            futures.push((client, later.clone().run_lap(client, &mut |_| ()).filter(|lap| !lap.renews)?));
-            if self.expiries().any(|(timer, _)| depends_on(&lap, &timer)) {
-                futures.extend(self.laps_as_keys_expire(client)?.into_iter().map(|lap| (client, lap)));
+        for (id, lap) in laps {
+            futures.push((id, later.clone().run_lap(id, &mut |_| ()).filter(|lap| !lap.renews)?));
+            let is_polled = self.expiries().any(|(timer, _)| depends_on(&lap, &timer));
+            if is_polled || id.thread > 0 {
+                futures.extend(self.future_laps(id.client)?);
             }
-            futures.push((client, lap));
+            futures.push((id, lap));
         }
-        let may_abort = |(writer, ours): &(u32, Lap), (watcher, theirs): &(u32, Lap)| {
+        let may_abort = |(writer, ours): &(ThreadId, Lap), (watcher, theirs): &(ThreadId, Lap)| {
             let is_watched = |server, resource: &Resource| {
                 theirs
                     .footprint
@@ -69,11 +74,12 @@ impl World {
         Some(if reads_clock { Ending::Likely } else { Ending::Certain })
     }
 
-    /// Every lap that a client could take as the keys that it polls expire, or `None` if one is work.
+    /// Every lap that a client's threads could take as the keys that they poll expire, and as they change
+    /// the variables that they share. `None` if one is work.
     ///
     /// While all clients idle, only expiries change the data. Trying them in every order, at every
     /// position of the lap, therefore covers any length of time.
-    fn laps_as_keys_expire(&self, client: u32) -> Option<Vec<Lap>> {
+    fn future_laps(&self, client: u32) -> Option<Vec<(ThreadId, Lap)>> {
         let (mut pending, mut seen, mut laps) = (vec![self.probe()], Vec::new(), Vec::new());
         while let Some(world) = pending.pop() {
             let keys: Vec<_> = world.expiries().map(|(timer, _)| timer).collect();
@@ -82,38 +88,42 @@ impl World {
                 continue;
             }
             seen.push(case);
-            let mut positions = Vec::new();
-            let lap = world.run_lap(client, &mut |position| positions.push(position.clone()))?;
-            let polled: Vec<_> = keys.iter().filter(|timer| depends_on(&lap, timer)).collect();
-            let counts_down = !polled.is_empty() && lap.reveals.contains(Reveals::COUNTDOWN);
-            if lap.renews || counts_down || seen.len() + polled.len() > MOST_EXPIRY_CASES {
-                return None;
-            }
-            for timer in polled {
-                for mut position in positions.iter().cloned() {
-                    position.move_timer(timer, position.now());
-                    position.advance(0);
-                    pending.push(position);
+            let has_siblings = world.threads_of(client).count() > 1;
+            for id in world.threads_of(client) {
+                let mut positions = Vec::new();
+                let lap = world.clone().run_lap(id, &mut |position| positions.push(position.clone()))?;
+                let polled: Vec<_> = keys.iter().filter(|timer| depends_on(&lap, timer)).collect();
+                let counts_down = !polled.is_empty() && lap.reveals.contains(Reveals::COUNTDOWN);
+                if lap.renews || counts_down || seen.len() + polled.len() > MOST_EXPIRY_CASES {
+                    return None;
                 }
+                for timer in polled {
+                    for mut position in positions.iter().cloned() {
+                        position.move_timer(timer, position.now());
+                        position.advance(0);
+                        pending.push(position);
+                    }
+                }
+                pending.extend(positions.into_iter().filter(|_| has_siblings));
+                laps.push((id, lap));
             }
-            laps.push(lap);
         }
         Some(laps)
     }
 
     /// Looks harder at a likely ending, before something is reported on the strength of it.
     pub(super) fn stays_idle(&self) -> bool {
-        let reads_clock = |client| self.lap(client).is_some_and(|lap| lap.reveals.contains(Reveals::CLOCK));
-        if self.live_clients().any(|client| reads_clock(client) && self.idle_until(client, None).is_some()) {
+        let reads_clock = |id| self.lap(id).is_some_and(|lap| lap.reveals.contains(Reveals::CLOCK));
+        if self.live_threads().any(|id| reads_clock(id) && self.idle_until(id, None).is_some()) {
             return false;
         }
         let mut later = self.probe();
         for _ in 0..ROUNDS {
             let mut has_stepped = false;
-            for client in self.live_clients() {
-                let Some(lap) = later.clone().run_lap(client, &mut |_| ()) else { return false };
-                if later.can_step(client) && !lap.spins() {
-                    later.step(client);
+            for id in self.live_threads() {
+                let Some(lap) = later.clone().run_lap(id, &mut |_| ()) else { return false };
+                if later.is_ready(id) && !lap.spins() {
+                    later.step(id, Way::Plainly);
                     has_stepped = true;
                 }
             }

@@ -1,6 +1,6 @@
 //! Recognises clients that only wait, although they have steps to take.
 //!
-//! The test is a *lap*: the client runs alone in a copy of the world, with the clock held and its own
+//! The test is a *lap*: one thread runs alone in a copy of the world, with the clock held and its own
 //! timers firing at once. It is idle if it comes back to a state that it was in, or to a wait that
 //! only someone else can end, having changed nothing on the way. A lap that runs into one of the
 //! bounds below counts as work, which costs the search states and never a schedule.
@@ -9,6 +9,7 @@ use redstep::Engine;
 use redstep::inspect::{Reveals, Topic};
 use redstep_base::chance;
 use redstep_base::fingerprint::{Fingerprint, Fingerprinter};
+use redstep_protocol::{ThreadId, Way};
 
 use super::client::Readiness;
 use super::usage::Footprint;
@@ -60,20 +61,20 @@ struct Position {
 }
 
 impl World {
-    /// `None` if the client has work to do.
-    pub(super) fn lap(&self, client: u32) -> Option<Lap> {
-        let recent = self.client(client).recent;
-        match self.readiness(client) {
+    /// `None` if the thread has work to do.
+    pub(super) fn lap(&self, id: ThreadId) -> Option<Lap> {
+        let recent = self.client(id.client).recent;
+        match self.readiness(id) {
             Readiness::Gone | Readiness::Asking => None,
             Readiness::Waiting(None) => Some(Lap { exact: true, arrived: true, ..Lap::default() }),
             _ if self.mode != Mode::Searching && recent.steps > CHEAP_REPLAY && !recent.looped => None,
-            _ => self.probe().run_lap(client, &mut |_| ()).filter(|lap| !lap.renews),
+            _ => self.probe().run_lap(id, &mut |_| ()).filter(|lap| !lap.renews),
         }
     }
 
     /// Takes a probe round a lap, and shows `visit` each position on it.
-    pub(super) fn run_lap(mut self, client: u32, visit: &mut dyn FnMut(&Self)) -> Option<Lap> {
-        let before = self.clone();
+    pub(super) fn run_lap(mut self, id: ThreadId, visit: &mut dyn FnMut(&Self)) -> Option<Lap> {
+        let (client, before) = (id.client, self.clone());
         let most_work = self.client(client).recent.work + MOST_WORK;
         let (mut positions, mut written, mut waited) = (Vec::<Position>::new(), Vec::new(), 0);
         let mut lap = Lap::default();
@@ -88,18 +89,18 @@ impl World {
             }
             visit(&self);
             positions.push(Position { state, site: self.client(client).node.site, waited });
-            match self.readiness(client) {
+            match self.readiness(id) {
                 Readiness::Ready => {}
                 Readiness::Waiting(Some(until)) => {
                     waited += until.saturating_sub(self.now());
-                    self.cut_wait_short(client);
+                    self.cut_wait_short(id);
                 }
                 Readiness::Waiting(None) => break,
                 Readiness::Asking | Readiness::Gone => return None,
             }
             let changes = self.changes();
             if positions.len() > MOST_STEPS
-                || !self.step_unnoticed(client)
+                || !self.step_unnoticed(id)
                 || self.client(client).recent.work > most_work
             {
                 return None;
@@ -128,17 +129,17 @@ impl World {
         (is_unnoticed && (!lap.renews || all_have(Engine::has_values_of))).then_some(lap)
     }
 
-    /// Steps a client, and says whether that left nothing to chance and reached nobody else.
-    fn step_unnoticed(&mut self, client: u32) -> bool {
-        if !self.can_step(client) {
+    /// Steps a thread, and says whether that left nothing to chance and reached nobody else.
+    fn step_unnoticed(&mut self, id: ThreadId) -> bool {
+        if !self.is_ready(id) || !self.options_of(id).is_empty() {
             return false;
         }
-        let subscriptions = self.subscriptions(client);
-        let (outcome, draws) = chance::scope(None, || self.step(client));
+        let subscriptions = self.subscriptions(id.client);
+        let (outcome, draws) = chance::scope(None, || self.step(id, Way::Plainly));
         draws.is_empty()
             && !outcome.reaches_others()
-            && self.subscriptions(client) == subscriptions
-            && self.engines().all(|engine| engine.busy_client().is_none())
+            && self.subscriptions(id.client) == subscriptions
+            && !self.is_busy()
     }
 
     /// What a lap could change besides data. Even a write of the same value breaks another's WATCH.
@@ -146,12 +147,13 @@ impl World {
         let mut state = Fingerprinter::default();
         self.engines().for_each(|engine| engine.hash_server(&mut state));
         let others = self.live_clients().filter(|&other| other != client);
-        let watchers = others.map(|other| self.watched_keys(other)).sum();
-        std::hash::Hasher::write_usize(&mut state, watchers);
+        let watchers: usize = others.map(|other| self.watched_keys(other)).sum();
+        std::hash::Hash::hash(&(watchers, self.visible_load()), &mut state);
         state.fingerprint()
     }
 
-    fn changes(&self) -> u64 {
+    /// How many writes the servers and the database have counted.
+    pub fn changes(&self) -> u64 {
         self.engines().map(Engine::change_count).sum()
     }
 
@@ -160,7 +162,7 @@ impl World {
     }
 
     fn open_connections(&self, client: u32) -> impl Iterator<Item = redstep::inspect::Connection<'_>> {
-        self.client(client).connections.iter().filter_map(|own| self.engine.connection(own.id))
+        self.client(client).connections.iter().filter_map(|own| self.view(own))
     }
 
     fn watched_keys(&self, client: u32) -> usize {
@@ -173,18 +175,18 @@ impl World {
         self.open_connections(client).flat_map(|own| topics.map(|topic| own.subscriptions(topic).len())).sum()
     }
 
-    /// Whether some client has a step to take that is no idle poll. Without pauses, time waits for it.
+    /// Whether some thread has a step to take that is no idle poll. Without pauses, time waits for it.
+    /// It never waits for a replica, which may lag by any amount.
     pub(crate) fn holds_clock(&self) -> bool {
-        self.live_clients()
-            .any(|client| self.can_step(client) && !self.lap(client).is_some_and(|lap| lap.spins()))
+        self.live_threads().any(|id| self.is_ready(id) && !self.lap(id).is_some_and(|lap| lap.spins()))
     }
 
-    /// Whether a client has a step to take that leads anywhere.
-    pub(crate) fn has_work(&self, client: u32) -> bool {
-        self.can_step(client) && self.lap(client).is_none()
+    /// Whether a thread has a step to take that leads anywhere.
+    pub(crate) fn has_work(&self, id: ThreadId) -> bool {
+        self.is_ready(id) && self.lap(id).is_none()
     }
 
     pub fn has_work_waiting(&self) -> bool {
-        self.live_clients().any(|client| self.has_work(client))
+        self.live_threads().any(|id| self.has_work(id))
     }
 }

@@ -1,16 +1,22 @@
-//! An engine, the clients and consoles around it, and the properties that it should keep.
+//! Servers, the clients and consoles around them, and the properties that they should keep.
 
 mod action;
 mod auto;
 mod card;
 mod client;
+mod connections;
+mod consoles;
+mod database;
 mod ending;
 mod facts;
 mod identity;
 mod idle;
 mod review;
+mod servers;
 mod setup;
 mod skip;
+mod stalls;
+mod step;
 mod timers;
 mod transitions;
 mod usage;
@@ -19,12 +25,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use redstep::inspect::Reveals;
-use redstep::{Bytes, ClientId, Engine, Event};
+use redstep::inspect::{Observation, Reveals};
 use redstep_base::chance;
 use redstep_lua::Vm;
-use redstep_protocol::limits::CONSOLES;
-use redstep_protocol::{Actor, Mistake, Part, Text, text};
+use redstep_protocol::{Actor, Mistake, Part, Text, ThreadId, Way};
 
 use crate::Scenario;
 use crate::durations::durations;
@@ -32,24 +36,34 @@ use crate::limits::LONGEST_WAIT_MS;
 use crate::program::{Check, Launch, Programs, Properties, Sight};
 use crate::scenario::Member;
 pub use action::{Action, Deed, Delivery, Outcome};
-use client::{Client, Readiness};
+use client::Client;
+use consoles::Console;
+pub(crate) use database::Load;
 pub(crate) use ending::Ending;
 pub use facts::Fact;
 pub(crate) use facts::Facts;
 pub(crate) use identity::Detail;
 pub use review::Finding;
 use review::PropertyHistory;
+pub use servers::Cause;
+use servers::{Server, start_servers};
 pub use setup::{as_shell_line, commands, prepare_engine, script_source, setup_lines};
 pub(crate) use timers::Timer;
+use transitions::FaultCounts;
 pub(crate) use usage::{Footprint, PropertyUsage};
 
 /// The state of a run. Cloning one is cheap, and the clone is independent.
 #[derive(Clone)]
 pub struct World {
     compiled: Rc<Compiled>,
-    engine: Engine,
+    /// The Redis servers, and then the database if there is one.
+    servers: Vec<Server>,
+    load: Load,
+    faults: FaultCounts,
+    /// What programs have depended on. Each engine keeps the same for its commands.
+    reveals: Reveals,
     clients: Vec<Rc<Client>>,
-    consoles: Vec<(u32, ClientId)>,
+    consoles: Vec<Console>,
     facts: Facts,
     /// One for each property.
     records: Rc<Vec<PropertyHistory>>,
@@ -93,9 +107,7 @@ impl Compiled {
         let mistake = |part, problem| vec![Mistake { part, problem }];
         let (mut launches, mut checks) = (Vec::new(), Vec::new());
         for (member, number) in members.iter().zip(0..) {
-            let source = &scenario.roles[member.role as usize].program;
-            let launch =
-                programs.launch(source, &member.name, member.index, scenario.seed.wrapping_add(number));
+            let launch = programs.launch(scenario, member, number);
             launches.push(launch.map_err(|problem| mistake(Part::Program(member.role), problem))?);
         }
         for (property, number) in scenario.properties.iter().zip(0..) {
@@ -145,7 +157,10 @@ impl World {
             prepare_engine(scenario).map_err(|problem| vec![Mistake { part: Part::Setup, problem }])?;
         let mut world = Self {
             compiled: Rc::new(Compiled::new(scenario, engine.limits().lua_bytes, mode)?),
-            engine,
+            servers: start_servers(scenario, engine),
+            load: Load::default(),
+            faults: FaultCounts::default(),
+            reveals: Reveals::empty(),
             clients: Vec::new(),
             consoles: Vec::new(),
             facts: Facts::default(),
@@ -173,7 +188,7 @@ impl World {
         let may_end =
             self.next_deadline().is_some_and(|deadline| deadline.saturating_sub(self.now()) <= millis);
         let mut outcome = self.advance(millis);
-        outcome.observations = self.engine.take_observations();
+        outcome.observations = self.take_observations();
         outcome.broke |= self.review(may_end);
         outcome
     }
@@ -181,15 +196,16 @@ impl World {
     /// `apply`, without checking the properties.
     pub(crate) fn act(&mut self, action: &Action) -> Result<Outcome, Text> {
         self.admit(action)?;
-        let changes = self.engine.change_count();
+        let changes = self.changes();
         let picks = match action {
-            Action::Choose { picks, .. } | Action::Redraw { picks, .. } => Some(&picks[..]),
+            Action::Turn { picks, .. } => picks.as_deref(),
+            Action::Redraw { picks, .. } => Some(&picks[..]),
             _ => None,
         };
         let (outcome, draws) = chance::scope(picks, || self.carry_out(action));
         let mut outcome = Outcome { draws, ..outcome? };
         if outcome.draws.used_seed {
-            self.engine.reveal(Reveals::SEED);
+            self.reveals |= Reveals::SEED;
         }
         if let Deed::Redraw(chosen) = &mut outcome.deed {
             chosen.clone_from(&outcome.draws.chosen);
@@ -197,21 +213,24 @@ impl World {
         }
         self.steps += 1;
         if outcome.restarted {
-            self.restart();
+            self.start_again(&mut outcome);
         }
         let has_left = matches!(outcome.actor, Some(Actor::Client(client)) if !self.is_live(client));
-        if outcome.actor.is_some()
-            && (has_left || outcome.reaches_others() || changes != self.engine.change_count())
-        {
+        let has_acted = has_left || outcome.reaches_others() || changes != self.changes();
+        // Once every client has gone, the run is over whatever then happens to the servers, just as it
+        // is when keys expire.
+        let is_felt = action.is_fault() && self.live_clients().next().is_some();
+        if is_felt || (outcome.actor.is_some() && has_acted) {
             self.reopen();
         }
-        outcome.observations = self.engine.take_observations();
+        outcome.observations = self.take_observations();
         Ok(outcome)
     }
 
     fn carry_out(&mut self, action: &Action) -> Result<Outcome, Text> {
         Ok(match *action {
-            Action::Step(client) | Action::Choose { client, .. } => self.step(client),
+            Action::Step(client) => self.step(ThreadId::main(client), Way::Plainly),
+            Action::Turn { thread, way, .. } => self.step(thread, way),
             Action::Redraw { client, .. } => self.redraw(client),
             Action::Crash(client) => self.crash(client),
             Action::Input(client, ref line) => self.answer(client, line.clone()),
@@ -219,108 +238,49 @@ impl World {
             Action::AdvanceToTie(millis) => self.advance_to_tie(millis),
             Action::Send { console, ref argv } => self.type_command(console, argv)?,
             Action::Hangup(console) => self.hang_up(console),
+            Action::Attach { console, server } => self.attach(console, server)?,
+            Action::Cut { client, connection } => self.cut(client, connection),
+            Action::Replicate(replica) => self.replicate(replica),
+            Action::Restart(server) => self.restart_server(server),
+            Action::Failover(replica) => self.fail_over(replica),
+            Action::Evict { server, db, ref key } => self.evict(server, db, key),
         })
-    }
-
-    fn admit(&self, action: &Action) -> Result<(), Text> {
-        let Some(client) = action.client() else { return Ok(()) };
-        if client >= self.client_count() {
-            return Err(Text::new("There is no such client.", "没有这个客户端。"));
-        }
-        let name = self.client_name(client);
-        match (action, self.readiness(client)) {
-            (Action::Redraw { .. }, _) if self.may_redraw(client) => Ok(()),
-            (Action::Redraw { .. }, _) => Err(text!(
-                "{name} has no first draws to make again.",
-                "{name} 没有可以重新抽取的初始随机数。"
-            )),
-            (_, Readiness::Gone) => Err(text!("{name} has already ended.", "{name} 已经结束了。")),
-            (Action::Crash(_), _)
-            | (Action::Step(_) | Action::Choose { .. }, Readiness::Ready)
-            | (Action::Input(..), Readiness::Asking) => Ok(()),
-            (Action::Input(..), _) => {
-                Err(text!("{name} is not asking for input.", "{name} 没有在等待输入。"))
-            }
-            _ => Err(text!(
-                "{name} is waiting, and has no step to take.",
-                "{name} 正在等待，没有可执行的步骤。"
-            )),
-        }
     }
 
     fn advance(&mut self, millis: u64) -> Outcome {
         let millis = millis.min(LONGEST_WAIT_MS);
         let mut outcome = Outcome::new(None, Deed::Time(millis));
-        let events = self.engine.advance(Duration::from_millis(millis));
-        self.deliver(events, &mut outcome);
+        self.note_readiness();
+        let events: Vec<_> =
+            self.engines_mut().map(|engine| engine.advance(Duration::from_millis(millis))).collect();
+        for (events, server) in events.into_iter().zip(0..) {
+            self.deliver(server, events, &mut outcome);
+        }
         self.time_moved_at = self.steps;
         outcome
     }
 
-    fn type_command(&mut self, console: u32, argv: &[Bytes]) -> Result<Outcome, Text> {
-        if console >= CONSOLES || argv.is_empty() {
-            return Err(Text::new(
-                "There is no such console, or no command.",
-                "没有这个控制台，或者没有命令。",
-            ));
-        }
-        let connection = match self.console(console) {
-            Some(connection) => connection,
-            None => {
-                let connection = self.engine.connect().map_err(|error| Text::same(&error.to_string()))?;
-                self.consoles.push((console, connection));
-                connection
-            }
-        };
-        let mut outcome =
-            Outcome::new(Some(Actor::Console(console)), Deed::Command { connection, argv: argv.to_vec() });
-        let events = self.engine.execute(connection, argv);
-        self.deliver(events, &mut outcome);
-        Ok(outcome)
-    }
-
-    fn hang_up(&mut self, console: u32) -> Outcome {
-        let mut outcome = Outcome::new(Some(Actor::Console(console)), Deed::Hangup);
-        if let Some(connection) = self.console(console) {
-            self.consoles.retain(|&(_, other)| other != connection);
-            let events = self.engine.disconnect(connection);
-            self.deliver(events, &mut outcome);
-        }
-        outcome
-    }
-
-    /// Hands the engine's events to their clients.
-    fn deliver(&mut self, events: Vec<Event>, outcome: &mut Outcome) {
-        for event in events {
-            let (connection, reply, push) = match event {
-                Event::Reply { client, reply } => (client, Some(reply), false),
-                Event::Push { client, frame } => (client, Some(frame), true),
-                Event::Closed { client } => (client, None, false),
-                Event::Shutdown => {
-                    outcome.restarted = true;
-                    continue;
-                }
-                _ => continue,
-            };
-            let Some(to) = self.owner(connection) else { continue };
-            if let Actor::Client(client) = to {
-                self.client_mut(client).hear(connection, reply.as_ref(), push);
-            }
-            match reply {
-                Some(reply) => outcome.deliveries.push(Delivery { to, reply, push }),
-                None => {
-                    self.consoles.retain(|&(_, other)| other != connection);
-                    outcome.closed.push(to);
-                }
+    fn take_observations(&mut self) -> Vec<(u32, Observation)> {
+        let mut observations = Vec::new();
+        for server in 0..self.servers.len() as u32 {
+            if self.engine_of(server).keeps_journal() {
+                observations.extend(
+                    self.engine_mut_of(server).take_observations().into_iter().map(|seen| (server, seen)),
+                );
             }
         }
+        observations
     }
 
-    fn restart(&mut self) {
+    /// After SHUTDOWN on any server, everything starts again from the setup.
+    fn start_again(&mut self, outcome: &mut Outcome) {
+        let mut first = self.engine_of(outcome.server.unwrap_or(0)).clone();
         // This setup has run once already. If the time of day trips it now, what ran before stays.
-        _ = setup::run_setup(&mut self.engine, &self.compiled.scenario);
-        self.engine.reveal(Reveals::HISTORY);
-        self.facts = Facts::default();
+        _ = setup::run_setup(&mut first, &self.compiled.scenario);
+        outcome.closed.extend(self.close_consoles(|_| true));
+        self.servers = start_servers(&self.compiled.scenario, first);
+        self.reveals |= Reveals::HISTORY;
+        (self.facts, self.load) = Default::default();
         self.start_programs();
     }
 
@@ -328,8 +288,11 @@ impl World {
     fn probe(&self) -> Self {
         const SCRIPT_BUDGET: u64 = 1_000_000;
         let mut probe = self.clone();
-        probe.engine.stop_observing();
-        probe.engine.set_script_budget(self.engine.limits().script_budget.min(SCRIPT_BUDGET));
+        probe.reveals = Reveals::empty();
+        for engine in probe.engines_mut() {
+            engine.stop_observing();
+            engine.set_script_budget(engine.limits().script_budget.min(SCRIPT_BUDGET));
+        }
         probe
     }
 }
@@ -340,17 +303,9 @@ impl World {
         &self.compiled.scenario
     }
 
-    pub fn engine(&self) -> &Engine {
-        &self.engine
-    }
-
-    pub fn engine_mut(&mut self) -> &mut Engine {
-        &mut self.engine
-    }
-
     /// The virtual time in Unix milliseconds.
     pub fn now(&self) -> u64 {
-        self.engine.now()
+        self.engine_of(0).now()
     }
 
     /// How many actions have been applied.
@@ -376,21 +331,10 @@ impl World {
         self.compiled.members[client as usize].role
     }
 
+    /// Whether [`Action::Step`] can be taken.
     pub fn can_step(&self, client: u32) -> bool {
-        client < self.client_count() && self.readiness(client) == Readiness::Ready
-    }
-
-    /// A console's connection, if it has one.
-    pub fn console(&self, console: u32) -> Option<ClientId> {
-        self.consoles.iter().find(|&&(number, _)| number == console).map(|&(_, connection)| connection)
-    }
-
-    pub fn owner(&self, connection: ClientId) -> Option<Actor> {
-        let console = self.consoles.iter().find(|&&(_, other)| other == connection);
-        let client = || {
-            self.clients.iter().position(|client| client.connections.iter().any(|own| own.id == connection))
-        };
-        console.map(|&(console, _)| Actor::Console(console)).or_else(|| Some(Actor::Client(client()? as u32)))
+        let main = ThreadId::main(client);
+        client < self.client_count() && self.is_ready(main) && self.options_of(main).is_empty()
     }
 
     /// Oldest first.
@@ -402,8 +346,9 @@ impl World {
         self.facts.len()
     }
 
+    /// With those that died of a broken connection.
     pub fn crashes(&self) -> u32 {
-        self.clients.iter().filter(|client| client.crashed).count() as u32
+        self.clients.iter().filter(|client| client.crash.is_some()).count() as u32
     }
 
     /// About how much memory this world and its clones share for their programs.

@@ -30,7 +30,7 @@ impl World {
     /// Brings the properties up to date, and says whether one broke for the first time.
     pub(crate) fn review(&mut self, may_end: bool) -> bool {
         // Nobody can see the keys while a script runs.
-        if self.engine.busy_client().is_some() {
+        if self.is_busy() {
             return false;
         }
         let mut standings = self.check_all(false);
@@ -90,8 +90,9 @@ impl World {
 
     fn check(&self, check: &Check) -> (Standing, Reading) {
         let name = |client| self.client_name(client).into();
-        let subject =
-            Subject { engine: &self.engine, facts: &self.facts, name: &name, crashes: self.crashes() };
+        let server = |server: u32| self.engine_of(self.resolve(server.min(self.servers.len() as u32 - 1)));
+        let (facts, crashes, load) = (&self.facts, self.crashes(), self.load);
+        let subject = Subject { server: &server, facts, name: &name, crashes, load };
         self.compiled.properties.check(check, &subject)
     }
 
@@ -116,7 +117,7 @@ impl World {
     }
 
     fn stopped_client(&self) -> Option<(u32, &Text)> {
-        self.clients.iter().zip(0..).find_map(|(client, number)| match &client.node.act {
+        self.clients.iter().zip(0..).find_map(|(client, number)| match &client.node.main.act {
             Act::Stopped(limit) => Some((number, limit)),
             _ => None,
         })
@@ -138,7 +139,7 @@ impl World {
 
     /// The first thing that has gone wrong in this run.
     pub fn finding(&self) -> Option<Finding> {
-        let failed = || self.clients.iter().position(|client| matches!(client.node.act, Act::Failed(_)));
+        let failed = || self.clients.iter().position(|client| matches!(client.node.main.act, Act::Failed(_)));
         let broken = self
             .records
             .iter()
@@ -161,7 +162,7 @@ impl World {
 
     /// The limit, if any, that a script, a program or a property has reached.
     pub fn limit_reached(&self) -> Option<Text> {
-        if self.engine.busy_client().is_some() {
+        if self.is_busy() {
             return Some(Text::new(
                 "A script spent its budget of instructions, and may never end.",
                 "有脚本用完了指令预算，可能永远不会结束。",

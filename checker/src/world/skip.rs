@@ -1,6 +1,6 @@
 //! How far the clock can jump past clients that poll, without one of them missing anything.
 
-use redstep_protocol::START_MS;
+use redstep_protocol::{START_MS, ThreadId};
 
 use super::World;
 use super::idle::Lap;
@@ -31,17 +31,17 @@ impl World {
     /// A poller takes a lap in every millisecond, but laps that are idle leave nothing behind except
     /// the last one's readings and expiries. So it is enough to give it the last millisecond of a jump.
     pub(crate) fn next_stop(&self, limit: Option<u64>) -> Stop {
-        let spinning = |client| Some((client, self.lap(client).filter(Lap::spins)?));
-        let pollers = self.live_clients().filter(|&client| self.can_step(client)).filter_map(spinning);
+        let spinning = |id| Some((id, self.lap(id).filter(Lap::spins)?));
+        let pollers = self.live_threads().filter(|&id| self.is_ready(id)).filter_map(spinning);
         let pollers: Vec<_> = pollers.filter(|(_, lap)| lap.reads_time() || lap.writes).collect();
         let mut stop = Stop { time: limit, ..Stop::default() };
-        for (client, _) in pollers.iter().filter(|(_, lap)| lap.reads_time()) {
+        for (id, _) in pollers.iter().filter(|(_, lap)| lap.reads_time()) {
             stop.is_sampled |= stop.time.is_none_or(|time| time - self.now() > EVEN_PROBES);
-            stop.time = self.idle_until(*client, stop.time).or(stop.time);
+            stop.time = self.idle_until(*id, stop.time).or(stop.time);
         }
         let Some(time) = stop.time.filter(|&time| time > self.now() + 1) else { return stop };
-        for (client, _) in pollers {
-            let last = self.lap_at(client, time - 1);
+        for (id, _) in pollers {
+            let last = self.lap_at(id, time - 1);
             stop.renews |= last.as_ref().is_some_and(|lap| lap.renews);
             if !last.is_some_and(|lap| lap.spins()) {
                 stop.time = Some(time - 1);
@@ -50,16 +50,16 @@ impl World {
         stop
     }
 
-    fn lap_at(&self, client: u32, time: u64) -> Option<Lap> {
+    fn lap_at(&self, id: ThreadId, time: u64) -> Option<Lap> {
         let mut later = self.probe();
         later.advance(time - self.now());
-        later.run_lap(client, &mut |_| ())
+        later.run_lap(id, &mut |_| ())
     }
 
     /// When the clock alone gives an idle client work, if that is by `limit`. Over a long wait only
     /// some moments are probed, so a condition that is true very briefly can be missed.
-    pub(super) fn idle_until(&self, client: u32, limit: Option<u64>) -> Option<u64> {
-        let is_idle_at = |time| self.lap_at(client, time).is_some_and(|lap| !lap.renews);
+    pub(super) fn idle_until(&self, id: ThreadId, limit: Option<u64>) -> Option<u64> {
+        let is_idle_at = |time| self.lap_at(id, time).is_some_and(|lap| !lap.renews);
         let mut idle = self.now();
         for mut busy in self.probed_moments(limit) {
             if is_idle_at(busy) {

@@ -1,9 +1,10 @@
 //! Everything in a world that falls due as time passes.
 
-use redstep::{Bytes, Engine};
+use redstep::{Bytes, ClientId, Engine};
+use redstep_protocol::ThreadId;
 
 use super::client::Wait;
-use super::{Deed, Outcome, World};
+use super::{Mode, Outcome, World};
 
 #[derive(Clone, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Timer {
@@ -12,26 +13,22 @@ pub(crate) enum Timer {
         db: usize,
         key: Bytes,
     },
-    /// Redis ends this client's blocking command.
-    Timeout(u32),
-    /// This client's sleep ends, or its wait for a message. Nobody else can tell until it steps.
-    Sleep(u32),
+    /// Redis ends this thread's blocking command.
+    Timeout(ThreadId),
+    /// This thread's sleep ends, or its wait for a message. Nobody else can tell until it steps.
+    Sleep(ThreadId),
 }
 
 impl Timer {
     pub fn client(&self) -> Option<u32> {
         match *self {
-            Self::Timeout(client) | Self::Sleep(client) => Some(client),
+            Self::Timeout(id) | Self::Sleep(id) => Some(id.client),
             Self::Expiry { .. } => None,
         }
     }
 }
 
 impl World {
-    pub(crate) fn engines(&self) -> impl Iterator<Item = &Engine> {
-        std::iter::once(&self.engine)
-    }
-
     /// Each key with an expiry, and the first millisecond without it.
     pub(crate) fn expiries(&self) -> impl Iterator<Item = (Timer, u64)> {
         self.engines().enumerate().flat_map(|(server, engine)| {
@@ -41,34 +38,42 @@ impl World {
         })
     }
 
-    /// A client's timer and its deadline, which has passed if the client has yet to notice.
-    pub(crate) fn timer_of(&self, client: u32) -> Option<(Timer, u64)> {
-        match self.client(client).wait {
-            Wait::Until(time) => Some((Timer::Sleep(client), time)),
-            Wait::Reply(id) => Some((Timer::Timeout(client), self.engine.connection(id)?.deadline()?)),
-            Wait::Nothing | Wait::Answered(_) => None,
+    /// A thread's timer and its deadline, which has passed if the thread has yet to notice.
+    pub(crate) fn timer_of(&self, id: ThreadId) -> Option<(Timer, u64)> {
+        if let Some(time) = self.wakes_at(id) {
+            return Some((Timer::Sleep(id), time));
         }
+        let (server, connection) = self.served_connection(id)?;
+        Some((Timer::Timeout(id), self.engine_of(server).connection(connection)?.deadline()?))
+    }
+
+    /// The server and connection of a thread's unanswered command, unless it is behind another thread's.
+    fn served_connection(&self, id: ThreadId) -> Option<(u32, ClientId)> {
+        let own = self.connection_of(id).filter(|own| own.awaiting.first() == Some(&id.thread))?;
+        Some((own.server, own.id))
     }
 
     pub(crate) fn timers(&self) -> impl Iterator<Item = (Timer, u64)> {
-        self.expiries().chain(self.live_clients().filter_map(|client| self.timer_of(client)))
+        self.expiries().chain(self.live_threads().filter_map(|id| self.timer_of(id)))
     }
 
     /// Whether anything can fall due that `timers` does not list.
     pub(crate) fn has_unlisted_timers(&self) -> bool {
-        self.engines().any(|engine| {
-            engine.has_expiring_parts() || engine.has_claimers() || engine.busy_client().is_some()
-        })
+        self.engines().any(|engine| engine.has_expiring_parts() || engine.has_claimers())
+            || self.is_busy()
+            || self.next_expiry_in_flight().is_some()
     }
 
     /// Gives a timer another deadline. It fires when time next passes, if only by 0 ms.
     pub(crate) fn move_timer(&mut self, timer: &Timer, deadline: u64) {
         match *timer {
-            Timer::Expiry { db, ref key, .. } => self.engine.move_expiry(db, key, deadline),
-            Timer::Sleep(client) => self.client_mut(client).wait = Wait::Until(deadline),
-            Timer::Timeout(client) => {
-                if let Wait::Reply(id) = self.client(client).wait {
-                    self.engine.move_timeout(id, deadline);
+            Timer::Expiry { server, db, ref key } => {
+                self.engine_mut_of(server as u32).move_expiry(db, key, deadline)
+            }
+            Timer::Sleep(id) => self.thread_mut(id).wait = Wait::Until(deadline),
+            Timer::Timeout(id) => {
+                if let Some((server, connection)) = self.served_connection(id) {
+                    self.engine_mut_of(server).move_timeout(connection, deadline);
                 }
             }
         }
@@ -76,9 +81,11 @@ impl World {
 
     /// When the next sleep, timeout or expiry falls due.
     pub fn next_deadline(&self) -> Option<u64> {
-        let own = self.live_clients().filter_map(|client| Some(self.timer_of(client)?.1));
+        let own = self.live_threads().filter_map(|id| Some(self.timer_of(id)?.1));
         let engines = self.engines().filter_map(Engine::next_deadline);
-        let deadlines = own.chain(engines);
+        // Nobody sees a key expire on its way to a replica, but a search must try delivering it after that.
+        let in_flight = (self.mode == Mode::Searching).then(|| self.next_expiry_in_flight()).flatten();
+        let deadlines = own.chain(engines).chain(in_flight);
         if self.timeouts_at(self.now()).is_empty() {
             return deadlines.filter(|&time| time > self.now()).min();
         }
@@ -90,17 +97,16 @@ impl World {
 
     /// The blocking commands that time out at exactly this time.
     pub(crate) fn timeouts_at(&self, time: u64) -> Vec<Timer> {
-        self.live_clients().filter(|&client| self.times_out_at(client, time)).map(Timer::Timeout).collect()
+        self.live_threads().filter(|&id| self.times_out_at(id, time)).map(Timer::Timeout).collect()
     }
 
-    /// Whether the client's blocking command is due, and has been held back by a tie.
-    pub(super) fn is_timing_out(&self, client: u32) -> bool {
-        self.times_out_at(client, self.now())
+    /// Whether the thread's blocking command is due, and has been held back by a tie.
+    pub(super) fn is_timing_out(&self, id: ThreadId) -> bool {
+        self.times_out_at(id, self.now())
     }
 
-    fn times_out_at(&self, client: u32, time: u64) -> bool {
-        self.timer_of(client) == Some((Timer::Timeout(client), time))
-            && self.engines().all(|engine| engine.busy_client().is_none())
+    fn times_out_at(&self, id: ThreadId, time: u64) -> bool {
+        self.timer_of(id) == Some((Timer::Timeout(id), time)) && !self.is_busy()
     }
 
     pub(super) fn advance_to_tie(&mut self, millis: u64) -> Outcome {
@@ -112,13 +118,13 @@ impl World {
         outcome
     }
 
-    /// Ends a client's sleep or timeout without moving the clock.
-    pub(super) fn cut_wait_short(&mut self, client: u32) {
-        if let Wait::Reply(connection) = self.client(client).wait {
-            let events = self.engine.time_out(connection);
-            self.deliver(events, &mut Outcome::new(None, Deed::Time(0)));
+    /// Ends a thread's sleep or timeout without moving the clock.
+    pub(super) fn cut_wait_short(&mut self, id: ThreadId) {
+        if let Some((server, connection)) = self.served_connection(id) {
+            let events = self.engine_mut_of(server).time_out(connection);
+            self.deliver(server, events, &mut Outcome::unseen());
         } else {
-            self.client_mut(client).wait = Wait::Until(self.now());
+            self.thread_mut(id).wait = Wait::Until(self.now());
         }
     }
 }

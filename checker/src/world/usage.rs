@@ -2,8 +2,8 @@
 
 use std::cell::Ref;
 
-use redstep::Bytes;
 use redstep::inspect::{Access, Resource, Reveals};
+use redstep::{Bytes, Engine};
 use rustc_hash::FxHashSet;
 
 use super::World;
@@ -60,14 +60,24 @@ impl World {
 
     /// What the commands and programs that ran since the last call have depended on.
     pub(crate) fn take_reveals(&mut self) -> Reveals {
-        self.engine.take_reveals()
+        let mut reveals = std::mem::take(&mut self.reveals);
+        for server in 0..self.servers.len() as u32 {
+            // An engine that is shared with another world is copied only if it has something to give.
+            if !self.engine_of(server).reveals().is_empty() {
+                reveals |= self.engine_mut_of(server).take_reveals();
+            }
+        }
+        reveals
     }
 
     pub(crate) fn start_footprint(&mut self) {
-        self.engine.start_footprint();
+        self.engines_mut().for_each(Engine::start_footprint);
     }
 
     pub(crate) fn take_footprint(&mut self) -> Footprint {
-        self.engine.take_footprint().into_iter().map(|access| (0, access)).collect()
+        let footprints = self.engines_mut().map(Engine::take_footprint).enumerate();
+        footprints
+            .flat_map(|(server, accesses)| accesses.into_iter().map(move |access| (server, access)))
+            .collect()
     }
 }

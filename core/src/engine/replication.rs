@@ -85,7 +85,13 @@ impl Engine {
     }
 
     /// A replica's subscribers hear what is published on its primary.
-    pub(crate) fn replicate_message(&mut self, from: ClientId, topic: Topic, channel: &Bytes, message: &Bytes) {
+    pub(crate) fn replicate_message(
+        &mut self,
+        from: ClientId,
+        topic: Topic,
+        channel: &Bytes,
+        message: &Bytes,
+    ) {
         if self.has_replicas() {
             self.replication_mut().unsent.messages.push((topic, channel.clone(), message.clone()));
             self.note_write_by(from);

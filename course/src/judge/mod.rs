@@ -125,14 +125,15 @@ impl Replay {
     fn take(&mut self, action: &Action) -> Result<Option<Text>, Text> {
         let world = &mut self.world;
         world.permits(action)?;
-        let changes = world.engine().change_count();
+        let changes = world.changes();
         let outcome = world.apply(action)?;
         if let Action::Send { console, .. } = *action
             && !self.exercise.console
         {
-            let waits =
-                world.console(console).is_some_and(|connection| world.engine().is_waiting(connection));
-            if waits || outcome.reaches_others() || world.engine().change_count() != changes {
+            let waits = world.console(console).is_some_and(|connection| {
+                world.engine_of(world.console_server(console)).is_waiting(connection)
+            });
+            if waits || outcome.reaches_others() || world.changes() != changes {
                 return Err(Text::new(
                     "This run uses a console for more than looking, which the exercise does not allow.",
                     "这次运行用控制台做了查看以外的事，而本练习不允许这样做。",

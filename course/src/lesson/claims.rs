@@ -1,7 +1,7 @@
 //! Tests what a lesson says against what the engine computes. Its messages are for authors, in English.
 
 use redstep::console::format_reply;
-use redstep_checker::{Search, Verdict, World};
+use redstep_checker::{Deed, Search, Verdict, World};
 use redstep_protocol::{ExerciseKind, Mistake, Problem, Text, Verdict as Kind};
 
 use super::{Answer, Claim, Exercise, Expected, Lesson, Move, Start};
@@ -97,6 +97,9 @@ impl Expected {
         let mut replies = Vec::new();
         for (written, number) in moves.iter().zip(1..) {
             let made = written.perform(world, &mut |_, outcome| {
+                if let Deed::Query { reply, .. } = &outcome.deed {
+                    replies.push(format_reply(reply));
+                }
                 replies.extend(outcome.deliveries.iter().map(|delivery| format_reply(&delivery.reply)));
             });
             made.map_err(|refusal| format!("Move {number} cannot be made: {}", refusal.en))?;

@@ -143,7 +143,8 @@ pub(super) fn extend(scenario: &mut Scenario, fields: &Fields) {
         read_servers(scenario, &list.list());
     }
     if let Some(table) = fields.get("database") {
-        scenario.database = Some(table.entries().into_iter().map(|row| (row.key.into(), row.word())).collect());
+        scenario.database =
+            Some(table.entries().into_iter().map(|row| (row.key.into(), row.word())).collect());
     }
     if let Some(setup) = fields.get("setup") {
         scenario.setup = setup.string();
@@ -156,7 +157,10 @@ pub(super) fn extend(scenario: &mut Scenario, fields: &Fields) {
 fn read_servers(scenario: &mut Scenario, items: &[Item]) {
     let server = |item: &Item| {
         let fields = item.fields("name replica_of");
-        Some(Server { name: fields.need("name")?.name(), replica_of: fields.get("replica_of").map(Item::name) })
+        Some(Server {
+            name: fields.need("name")?.name(),
+            replica_of: fields.get("replica_of").map(Item::name),
+        })
     };
     let Some(servers) = items.iter().map(server).collect() else { return };
     scenario.servers = servers;

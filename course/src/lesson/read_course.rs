@@ -93,7 +93,12 @@ pub(super) fn moves(fields: &Fields, scenario: &Scenario) -> Vec<Move> {
         if let Some(name) = parsed.client() {
             let clients = scenario.clients();
             let names: Vec<_> = clients.iter().map(|client| client.name.as_str()).collect();
+            let name = if names.contains(&name) { name } else { super::moves::split_thread(name).0 };
             item.look_up(name, &names, &Text::new("client", "客户端"));
+        }
+        if let Some(name) = parsed.server() {
+            let names: Vec<_> = scenario.servers.iter().map(|server| server.name.as_str()).collect();
+            item.look_up(name, &names, &Text::new("server", "服务器"));
         }
         Some(parsed)
     };

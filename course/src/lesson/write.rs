@@ -14,7 +14,8 @@ use super::read::with_document;
 /// A lesson file whose only variant is `scenario`.
 pub fn lesson_file(title: &Text, scenario: &Scenario) -> String {
     // Spelt out, so that a new field cannot be forgotten here.
-    let Scenario { setup, scripts, servers, database, roles, properties, parameters, explore, budget, seed } = scenario;
+    let Scenario { setup, scripts, servers, database, roles, properties, parameters, explore, budget, seed } =
+        scenario;
     let mut file = String::new();
     let mut line = |key: &str, value: &str| {
         _ = if value.is_empty() {

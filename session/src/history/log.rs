@@ -5,16 +5,15 @@ use std::rc::Rc;
 
 use redstep::console::readable;
 use redstep::inspect::{Monitored, Observation};
-use redstep::{Bytes, Reply};
-use redstep_checker::Draw;
-use redstep_checker::{Action, Deed, Outcome, World};
+use redstep::{Bytes, ClientId, Reply};
+use redstep_checker::{Action, Deed, Outcome};
 use redstep_protocol::limits::DRAWN_BYTES;
-use redstep_protocol::{Actor, Arrow, Fact, MonitorLine, Script, ScriptId, Step, StepKind};
+use redstep_protocol::{Actor, Fact, MonitorLine, ScriptId, Step};
 
 use super::state::{Asked, Happened};
-use super::{Entry, State, Transcript};
+use super::{Entry, State, Transcript, step_row};
 use crate::brief;
-use crate::limits::{REPLY_DRAWN_BYTES, TIMELINE_ARROWS};
+use crate::limits::REPLY_DRAWN_BYTES;
 
 /// What a line costs beyond its text.
 pub(super) const LINE_OVERHEAD: usize = 96;
@@ -30,11 +29,11 @@ pub(crate) struct Log {
     pub monitor: ByStep<MonitorLine>,
     pub facts: ByStep<Fact>,
     pub answered: ByStep<Answered>,
-    /// The steps in which the server shut down and started again.
-    pub restarts: ByStep<()>,
+    /// The steps in which a server started again, and whether the setup ran again too.
+    pub restarts: ByStep<bool>,
     pub consoles: BTreeMap<u32, Transcript>,
-    /// Who ran each script.
-    pub scripts: ByStep<Option<Actor>>,
+    /// Who ran each script, and on which server.
+    pub scripts: ByStep<(Option<Actor>, u32)>,
 }
 
 /// A command that has had its reply.
@@ -49,6 +48,22 @@ pub(crate) struct Answered {
     pub late: bool,
     /// Whether any key had an expiry once it had run.
     pub expiries: bool,
+}
+
+impl Answered {
+    fn new(asked: Rc<Asked>, reply: &Reply, late: bool, after: &State) -> Self {
+        let engine = after.world.engine_of(asked.server);
+        Self {
+            db: engine.connection(asked.connection).map_or(0, |connection| connection.db()),
+            asked,
+            time: engine.now(),
+            failed: matches!(reply, Reply::Error(_)),
+            refused_as_busy: matches!(reply, Reply::Error(error) if error.starts_with(b"BUSY ")),
+            nil: matches!(reply, Reply::Nil | Reply::NilArray | Reply::Null),
+            late,
+            expiries: engine.databases().iter().any(|database| database.has_expiries()),
+        }
+    }
 }
 
 impl<T> Default for ByStep<T> {
@@ -101,13 +116,27 @@ impl Log {
         let step = self.next_step();
         waiting.iter().for_each(|happened| self.add_effects(happened, after));
         let scripts = self.scripts.of(step).len() as u32;
-        let script = commands(&own.outcome).any(runs_script).then_some(ScriptId { step, nth: scripts });
+        let script = commands(&own.outcome, after)
+            .any(|(_, ran)| runs_script(ran))
+            .then_some(ScriptId { step, nth: scripts });
         if let Action::Send { console, .. } | Action::Hangup(console) = entry.action {
             self.bytes += self.consoles.entry(console).or_default().add_input(step, entry, before, script);
         }
         self.add_effects(own, after);
-        if own.outcome.restarted {
-            self.restarts.0.push((step, ()));
+        if own.outcome.restarted || own.outcome.deed == Deed::Restart {
+            self.restarts.0.push((step, own.outcome.restarted));
+        }
+        match entry.action {
+            Action::Attach { console, server } => {
+                self.consoles.entry(console).or_default().add_move(step, after.world.server_name(server));
+            }
+            Action::Evict { server, db, ref key } => {
+                let asked =
+                    Asked { server, connection: ClientId::refused(0), argv: vec!["DEL".into(), key.clone()] };
+                let deleted = Answered::new(Rc::new(asked), &Reply::Integer(1), false, after);
+                self.answered.0.push((step, Answered { db, ..deleted }));
+            }
+            _ => {}
         }
         if let Deed::Record(fact) = &own.outcome.deed {
             self.facts.0.push((
@@ -129,8 +158,6 @@ impl Log {
     pub(super) fn add_effects(&mut self, Happened { outcome, answers }: &Happened, after: &State) {
         let step = self.next_step();
         self.add_monitor_lines(outcome, after);
-        let engine = after.world.engine();
-        let expiries = engine.databases().iter().any(|database| database.has_expiries());
         let (mut pushed, mut flooded) = (0, BTreeSet::new());
         for (delivery, asked) in outcome.deliveries.iter().zip(answers) {
             if let Actor::Console(console) = delivery.to {
@@ -148,17 +175,8 @@ impl Log {
             }
             if let Some(asked) = asked.clone() {
                 self.bytes += asked.argv.iter().map(|word| word.len() + 16).sum::<usize>() + LINE_OVERHEAD;
-                let answered = Answered {
-                    db: engine.connection(asked.connection).map_or(0, |client| client.db()),
-                    asked,
-                    time: engine.now(),
-                    failed: matches!(delivery.reply, Reply::Error(_)),
-                    refused_as_busy: matches!(&delivery.reply, Reply::Error(error) if error.starts_with(b"BUSY ")),
-                    nil: matches!(delivery.reply, Reply::Nil | Reply::NilArray | Reply::Null),
-                    late: outcome.actor != Some(delivery.to),
-                    expiries,
-                };
-                self.answered.0.push((step, answered));
+                let late = outcome.actor != Some(delivery.to) || outcome.thread != delivery.thread;
+                self.answered.0.push((step, Answered::new(asked, &delivery.reply, late, after)));
             }
         }
         self.bytes += pushed;
@@ -176,13 +194,13 @@ impl Log {
         let step = self.next_step();
         let mut running = None;
         let bytes_before = self.bytes;
-        for ran in commands(outcome) {
+        for (server, ran) in commands(outcome, after) {
             let room =
                 if self.bytes - bytes_before < REPLY_DRAWN_BYTES { DRAWN_BYTES } else { brief::LABEL_BYTES };
-            let actor = after.world.owner(ran.client).or(outcome.actor);
+            let actor = after.world.owner_on(server, ran.client).or(outcome.actor);
             if runs_script(ran) {
                 running = Some(ScriptId { step, nth: self.scripts.of(step).len() as u32 });
-                self.scripts.0.push((step, actor));
+                self.scripts.0.push((step, (actor, server)));
             } else if ran.address.is_some() {
                 running = None;
             }
@@ -190,9 +208,10 @@ impl Log {
                 Monitored { argv: brief::arguments(&ran.argv, room), address: ran.address.clone(), ..*ran }
                     .line();
             self.bytes += text.len() + LINE_OVERHEAD;
-            self.monitor
-                .0
-                .push((step, MonitorLine { readable: readable(&text), text, actor, script: running }));
+            self.monitor.0.push((
+                step,
+                MonitorLine { readable: readable(&text), text, server, actor, script: running },
+            ));
         }
     }
 
@@ -201,9 +220,11 @@ impl Log {
     }
 }
 
-fn commands(outcome: &Outcome) -> impl Iterator<Item = &Monitored> {
-    outcome.observations.iter().filter_map(|observation| match observation {
-        Observation::Ran(ran) => Some(ran),
+/// What each Redis server ran. The commands behind the database's queries are nobody's business.
+fn commands<'a>(outcome: &'a Outcome, after: &State) -> impl Iterator<Item = (u32, &'a Monitored)> + use<'a> {
+    let database = after.world.database();
+    outcome.observations.iter().filter_map(move |(server, observation)| match observation {
+        Observation::Ran(ran) if Some(*server) != database => Some((*server, ran)),
         _ => None,
     })
 }
@@ -212,53 +233,4 @@ fn runs_script(ran: &Monitored) -> bool {
     const RUNNERS: [&str; 6] = ["eval", "evalsha", "eval_ro", "evalsha_ro", "fcall", "fcall_ro"];
     let is_runner = |name: &Bytes| RUNNERS.iter().any(|runner| name.is(runner));
     ran.address.is_some() && ran.argv.first().is_some_and(is_runner)
-}
-
-/// One of the scenario's own scripts is shown by its name.
-fn command_label(argv: &[Bytes], scripts: &[Script]) -> String {
-    let is_sent = |script: &&Script| argv.get(1).is_some_and(|source| **source == *script.source.as_bytes());
-    match scripts.iter().find(is_sent) {
-        Some(script) => {
-            let name = format!("<{}>", script.name).into();
-            brief::command(&[&[argv[0].clone(), name], &argv[2..]].concat())
-        }
-        None => brief::command(argv),
-    }
-}
-
-/// The timeline's row for an outcome.
-pub(crate) fn step_row(outcome: &Outcome, world: &World) -> Step {
-    let (kind, label, elapsed) = match &outcome.deed {
-        Deed::Command { argv, .. } => (StepKind::Command, command_label(argv, &world.scenario().scripts), 0),
-        Deed::Wake(reply) => (StepKind::Wake, brief::reply(reply), 0),
-        Deed::Slept(elapsed) => (StepKind::Sleep, String::new(), *elapsed),
-        Deed::Receive(message) => {
-            (StepKind::Receive, brief::reply(message.as_ref().unwrap_or(&Reply::Nil)), 0)
-        }
-        Deed::Record(fact) => (StepKind::Record, brief::label(&fact.to_string()), 0),
-        Deed::Input(text) => (StepKind::Input, brief::label(text.as_deref().unwrap_or("nil")), 0),
-        Deed::Redraw(draws) => (StepKind::Input, format!("math.random: {}", Draw::list(draws)), 0),
-        Deed::Crash => (StepKind::Crash, String::new(), 0),
-        Deed::Hangup => (StepKind::Hangup, String::new(), 0),
-        Deed::Time(elapsed) => (StepKind::Time, String::new(), *elapsed),
-    };
-    // MONITOR's lines are the only pushes that are a status, and they have a pane of their own.
-    let drawn =
-        outcome.deliveries.iter().filter(|sent| !(sent.push && matches!(sent.reply, Reply::Status(_))));
-    let arrows = drawn.take(TIMELINE_ARROWS).map(|sent| Arrow {
-        to: sent.to,
-        label: brief::reply(&sent.reply),
-        error: matches!(sent.reply, Reply::Error(_)),
-        push: sent.push,
-    });
-    Step {
-        time: world.now() as f64,
-        actor: outcome.actor,
-        kind,
-        label,
-        elapsed: elapsed as f64,
-        arrows: arrows.collect(),
-        script: None,
-        broke: outcome.broke,
-    }
 }

@@ -1,6 +1,8 @@
 //! Time travel: a run, the place in it that is on show, and checkpoints to get to any other.
 
+mod keyspace;
 mod log;
+mod row;
 mod run;
 mod state;
 mod transcript;
@@ -13,9 +15,11 @@ use redstep_protocol::{Branch, Text, text};
 
 use super::Stopwatch;
 use crate::limits::{CHECKPOINT_BYTES, HISTORY_BYTES};
-pub(crate) use log::{Answered, Log, step_row};
+pub(crate) use keyspace::{Keyspace, Lifetime, Name};
+pub(crate) use log::{Answered, Log};
+pub(crate) use row::{step_row, unplayed_row, write_label};
 pub(crate) use run::{Entry, Run, Steps, actions, begins_with, shared};
-pub(crate) use state::{Lifetime, Name, State};
+pub(crate) use state::State;
 pub(crate) use transcript::Transcript;
 
 /// A checkpoint follows this many steps, or fewer that took `CHECKPOINT_MS` between them. Going back

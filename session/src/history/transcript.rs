@@ -117,6 +117,11 @@ impl Transcript {
         self.extend(step, Self::note(note));
     }
 
+    pub(super) fn add_move(&mut self, step: u32, server: &str) {
+        self.first_step.get_or_insert(step);
+        self.extend(step, Self::note(text!("Commands now go to {server}.", "命令现在会发往 {server}。")));
+    }
+
     pub(super) fn add_closing(&mut self, step: u32, restarted: bool) {
         let note = if restarted {
             text!(
@@ -139,8 +144,10 @@ impl Transcript {
     }
 
     pub fn prompt(state: &State, console: u32) -> String {
-        let client = state.world.console(console).and_then(|id| state.world.engine().connection(id));
-        let mut prompt = String::from("redstep");
+        let (world, server) = (&state.world, state.world.console_server(console));
+        let client = world.console(console).and_then(|id| world.engine_of(server).connection(id));
+        let mut prompt =
+            String::from(if world.server_count() > 1 { world.server_name(server) } else { "redstep" });
         if let Some(client) = client {
             if client.db() != 0 {
                 prompt += &format!("[{}]", client.db());

@@ -1,5 +1,6 @@
 //! Runs as text: links, saved work and handed-in work. `docs/formats.md` describes them.
 
+mod failures;
 mod journal;
 mod link;
 mod read;

@@ -116,7 +116,6 @@ fn read_step(keyword: &str, words: &mut Words) -> Option<Entry> {
         "input" => Action::Input(words.number()?, words.text()),
         "wait" => Action::Advance(words.number()?),
         "tie" => Action::AdvanceToTie(words.number()?),
-        "choose" => Action::Choose { client: words.number()?, picks: picks(&words.text()?)? },
         "redraw" => Action::Redraw { client: words.number()?, picks: picks(&words.text()?)? },
         "hangup" => {
             let console = words.console()?;
@@ -135,7 +134,7 @@ fn read_step(keyword: &str, words: &mut Words) -> Option<Entry> {
             argv.first()?;
             Action::Send { console, argv }
         }
-        _ => return None,
+        _ => super::failures::read(keyword, &words.0.by_ref().collect::<Vec<_>>())?,
     };
     Some(Entry { elapsed: 0, action, typed })
 }

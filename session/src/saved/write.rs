@@ -74,7 +74,6 @@ pub(super) fn step(Entry { elapsed, action, typed }: &Entry) -> String {
         (Action::Input(client, None), _) => line!("input", client),
         (Action::Advance(ms), _) => line!("wait", ms),
         (Action::AdvanceToTie(ms), _) => line!("tie", ms),
-        (Action::Choose { client, picks }, _) => line!("choose", client, picked(picks)),
         (Action::Redraw { client, picks }, _) => line!("redraw", client, picked(picks)),
         (Action::Hangup(console), Some(typed)) => line!("hangup", console, typed),
         (Action::Hangup(console), None) => line!("hangup", console),
@@ -83,6 +82,7 @@ pub(super) fn step(Entry { elapsed, action, typed }: &Entry) -> String {
             line!("type", console, typed)
         }
         (Action::Send { console, argv }, Some(typed)) => line!("type", console, typed) + " " + &words(argv),
+        (other, _) => words(&super::failures::write(other).expect("every other action has its words there")),
     };
     if *elapsed == 0 { action } else { format!("+{elapsed} {action}") }
 }

@@ -33,6 +33,7 @@ pub(crate) struct KeyOptions {
 
 pub(super) struct KeyScene<'a> {
     state: &'a State,
+    server: u32,
     before: &'a Engine,
     lesson: Option<&'a Lesson>,
     options: &'a KeyOptions,
@@ -44,17 +45,19 @@ pub(super) struct KeyScene<'a> {
 impl<'a> KeyScene<'a> {
     pub fn new(
         state: &'a State,
+        server: u32,
         before: &'a Engine,
         lesson: Option<&'a Lesson>,
         options: &'a KeyOptions,
     ) -> Self {
-        let engine = state.world.engine();
+        let engine = state.world.engine_of(server);
         let awaited = engine.awaited_keys().take(WAITERS_SHOWN);
         let drawn = lesson
+            .filter(|_| server == 0)
             .into_iter()
             .flat_map(Lesson::drawn_keys)
             .filter(|key| !key.contains(['*', '?', '[', '\\']));
-        let mut names = state.names.clone();
+        let mut names = state.keyspaces[server as usize].names.clone();
         for name in awaited.chain(drawn.map(|key| (key.into(), 0))) {
             if names.get(&name).is_none() {
                 names.insert(name, None);
@@ -65,7 +68,7 @@ impl<'a> KeyScene<'a> {
         let last = Bytes::from([&first[..], &[0xff; 64]].concat());
         let mut ranges = vec![span(&names, &(first.clone(), 0), &(last.clone(), usize::MAX))];
         ranges.extend(TOPICS.map(|(topic, _)| span(engine.topics(topic), &first, &last)));
-        Self { state, before, lesson, options, names, ranges }
+        Self { state, server, before, lesson, options, names, ranges }
     }
 
     pub fn len(&self) -> usize {
@@ -79,7 +82,8 @@ impl<'a> KeyScene<'a> {
                 let Some(topic) = section.checked_sub(1) else {
                     return self.names.at(at).next().map(|(name, lifetime)| self.key(name, *lifetime));
                 };
-                let (name, listeners) = self.state.world.engine().topics(TOPICS[topic].0).at(at).next()?;
+                let (name, listeners) =
+                    self.state.world.engine_of(self.server).topics(TOPICS[topic].0).at(at).next()?;
                 return Some(self.channel(topic, name, listeners));
             }
             index -= range.len();
@@ -87,20 +91,29 @@ impl<'a> KeyScene<'a> {
         None
     }
 
+    /// The key whose card, among these rows, has this ID.
+    pub fn find(&self, rows: Range<usize>, id: &str) -> Option<Name> {
+        let keys = &self.ranges[0];
+        let shown = self.names.at(keys.end.min(keys.start + rows.start)..keys.end.min(keys.start + rows.end));
+        shown.map(|(name, _)| name).find(|name| self.key(name, None).id == id).cloned()
+    }
+
     fn key(&self, name: &Name, lifetime: Option<Lifetime>) -> Key {
         let (key, db) = (&name.0, name.1);
         let world = &self.state.world;
-        let engine = world.engine();
+        let engine = world.engine_of(self.server);
         let drawing = self.lesson.map_or(Drawing::Plain, |lesson| lesson.drawing(key, world.scenario()));
         let until = |client| engine.connection(client)?.deadline().map(|deadline| deadline as f64);
-        let waiter =
-            |client: ClientId| Some(Waiter { actor: world.owner(client)?, until: until(client), heard: 0 });
+        let waiter = |client: ClientId| {
+            Some(Waiter { actor: world.owner_on(self.server, client)?, until: until(client), heard: 0 })
+        };
         let mut card = Key {
             db: db as u32,
+            evictable: world.may_evict(self.server, db, key),
             drawing,
-            changed: self.state.touched.get(name).is_some(),
+            changed: self.state.keyspaces[self.server as usize].touched.get(name).is_some(),
             waiters: engine.waiters_on(db, key).take(WAITERS_SHOWN).filter_map(waiter).collect(),
-            ..blank(&db.to_string(), key)
+            ..blank(&format!("{}-{db}", self.server), key)
         };
         let old = self.before.databases()[db].get(key).map(|entry| &entry.value).filter(|_| card.changed);
         if let Some(entry) = engine.databases()[db].get(key) {
@@ -129,7 +142,7 @@ impl<'a> KeyScene<'a> {
 
     fn channel(&self, topic: usize, name: &Bytes, listeners: &Listeners) -> Key {
         let listener = |&(client, ()): &(ClientId, ())| {
-            let actor = self.state.world.owner(client)?;
+            let actor = self.state.world.owner_on(self.server, client)?;
             Some(Waiter {
                 actor,
                 until: None,
@@ -141,7 +154,7 @@ impl<'a> KeyScene<'a> {
             kind: TOPICS[topic].1,
             length: listeners.len() as u32,
             waiters,
-            ..blank(&format!("topic{topic}"), name)
+            ..blank(&format!("{}-topic{topic}", self.server), name)
         }
     }
 }
@@ -153,6 +166,7 @@ fn blank(space: &str, name: &Bytes) -> Key {
         id: format!("{space}-{}", &digest[..16]),
         name: brief::value(name),
         db: 0,
+        evictable: false,
         kind: KeyKind::Missing,
         drawing: Drawing::Plain,
         length: 0,
@@ -173,8 +187,8 @@ fn span<K: Clone + Ord, V: Clone>(map: &SortedMap<K, V>, first: &K, last: &K) ->
 
 /// The first keys, each with its value on one line.
 pub(crate) fn summarise_keys(state: &State) -> Vec<String> {
-    let summary = |((key, db), _): &(Name, _)| {
-        let value = &state.world.engine().databases()[*db].get(key)?.value;
+    let summary = |server: u32, (key, db): &Name| {
+        let value = &state.world.engine_of(server).databases()[*db].get(key)?.value;
         let items = items(value, 0..KEY_ITEMS as usize).into_iter();
         let items: Vec<_> = items
             .map(|item| if item.name.is_empty() { item.value } else { item.name + ": " + &item.value })
@@ -183,7 +197,17 @@ pub(crate) fn summarise_keys(state: &State) -> Vec<String> {
         let more = if length > KEY_ITEMS { ", …" } else { "" };
         let shown =
             if kind == KeyKind::String { items.concat() } else { format!("[{}{more}]", items.join(", ")) };
-        Some(brief::label(&format!("{} = {shown}", brief::value(key))))
+        let place = match server {
+            _ if state.world.database() == Some(server) => "db: ".into(),
+            _ if state.world.server_count() > 1 => format!("{}: ", state.world.server_name(server)),
+            _ => String::new(),
+        };
+        Some(brief::label(&format!("{place}{} = {shown}", brief::value(key))))
     };
-    state.names.iter().filter_map(summary).take(KEYS_SUMMARISED).collect()
+    let names = state
+        .keyspaces
+        .iter()
+        .zip(0..)
+        .flat_map(|(keys, server)| keys.names.iter().map(move |(name, _)| (server, name)));
+    names.filter_map(|(server, name)| summary(server, name)).take(KEYS_SUMMARISED).collect()
 }

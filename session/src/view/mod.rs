@@ -3,6 +3,7 @@
 mod choices;
 mod items;
 mod keys;
+mod servers;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,14 +13,14 @@ use redstep_course::Lesson;
 use redstep_protocol::limits::{CONSOLES, FACTS_SHOWN, WINDOW_ROWS};
 use redstep_protocol::{
     Actor, Change, Choices, Client, Console, ConsoleLine, ConsoleState, Fact, Key, Lane, Mistake, Model,
-    Moment, MonitorLine, Pane, PropertyState, Rows, ScriptId, Search, Status, Step, StepKind, Text, Trace,
+    Moment, MonitorLine, Pane, PropertyState, Rows, ScriptId, Search, ServerState, Status, Step, Text, Trace,
     Window, text,
 };
 
-use super::history::{Entry, History, Transcript};
+use super::history::{History, Transcript, unplayed_row};
 use super::saved::JournalWriter;
 use super::variants::model;
-use super::{Session, brief, mistakes};
+use super::{Session, mistakes};
 pub(super) use keys::summarise_keys;
 use keys::{KeyOptions, KeyScene};
 
@@ -55,6 +56,8 @@ struct Sent {
     clients: Rows<Client>,
     timeline: Rows<Step>,
     keys: Rows<Key>,
+    servers: Option<Vec<ServerState>>,
+    server_keys: BTreeMap<u32, Rows<Key>>,
     monitor: Rows<MonitorLine>,
     lines: BTreeMap<u32, Rows<ConsoleLine>>,
 }
@@ -93,6 +96,7 @@ impl Session {
             changes.extend(fresh(&mut sent.mistakes, mistakes).map(Change::Mistakes));
         }
         changes.extend(fresh(&mut sent.status, self.status()).map(Change::Status));
+        changes.extend(fresh(&mut sent.servers, servers::servers(&history.now().world)).map(Change::Servers));
         changes.extend(fresh(&mut sent.lanes, lanes(history)).map(Change::Lanes));
         changes.extend(fresh(&mut sent.properties, history.now().world.properties()).map(Change::Properties));
         changes.extend(fresh(&mut sent.facts, facts(history)).map(Change::Facts));
@@ -131,7 +135,10 @@ impl Session {
             can_step: self.mistakes.is_empty()
                 && (history.in_past() || world.auto(world.scenario().seed).is_some()),
             finished: world.finished(),
-            busy: world.engine().busy_client().and_then(|client| world.owner(client)),
+            busy: world
+                .engines()
+                .zip(0..)
+                .find_map(|(engine, server)| world.owner_on(server, engine.busy_client()?)),
             branches: history.branches().to_vec(),
             pending: self.pending() as u32,
             actor: history.position().checked_sub(1).and_then(actor_at),
@@ -139,6 +146,41 @@ impl Session {
             latest_script: last_script
                 .map(|&(step, _)| ScriptId { step, nth: scripts.of(step).len() as u32 - 1 }),
         }
+    }
+
+    fn key_rows(&self, server: u32, window: Window) -> Rows<Key> {
+        let history = &self.history;
+        if server as usize >= history.now().keyspaces.len() {
+            return Rows::default();
+        }
+        let traced = self.trace.as_ref().and_then(|trace| trace.keys(server));
+        let (state, before) = match &traced {
+            Some((state, before)) => (state, *before),
+            None => (history.now(), history.before().world.engine_of(server)),
+        };
+        let scene = KeyScene::new(state, server, before, self.variants.lesson.as_ref(), &self.view.keys);
+        rows(scene.len(), window, 0, |index| scene.card(index))
+    }
+
+    /// The eviction of the key whose card is on show with this ID.
+    pub(super) fn eviction(&self, id: &str) -> Result<Action, Text> {
+        let now = self.history.now();
+        let in_window = |&(pane, window): &(Pane, Window)| {
+            let server = match pane {
+                Pane::Keys => 0,
+                Pane::ServerKeys(server) if server < now.world.server_count() => server,
+                _ => return None,
+            };
+            let engine = now.world.engine_of(server);
+            let scene = KeyScene::new(now, server, engine, self.variants.lesson.as_ref(), &self.view.keys);
+            let (key, db) = scene.find(visible(scene.len(), window, 0), id)?;
+            Some(Action::Evict { server, db, key })
+        };
+        self.view
+            .windows
+            .iter()
+            .find_map(in_window)
+            .ok_or_else(|| Text::new("That key is gone.", "这个键已经不存在了。"))
     }
 
     fn pane(&self, pane: Pane, window: Window, sent: &mut Sent) -> Option<Change> {
@@ -153,18 +195,16 @@ impl Session {
             Pane::Timeline => {
                 // In the past, a little of the future stays in view.
                 let end = history.position() + window.count as usize / 3;
-                let unplayed = |index| history.run().steps.get(index).map(|entry| unplayed_row(entry));
+                let unplayed =
+                    |index| history.run().steps.get(index).map(|entry| unplayed_row(&entry.action));
                 let row = |index| history.log.row(index).cloned().or_else(|| unplayed(index));
                 sent.timeline.replace(rows(history.length(), window, end, row)).map(Change::Timeline)
             }
-            Pane::Keys => {
-                let traced = self.trace.as_ref().map(|trace| trace.keys());
-                let (state, before) = match &traced {
-                    Some((state, before)) => (state, *before),
-                    None => (history.now(), history.before().world.engine()),
-                };
-                let scene = KeyScene::new(state, before, self.variants.lesson.as_ref(), &self.view.keys);
-                sent.keys.replace(rows(scene.len(), window, 0, |index| scene.card(index))).map(Change::Keys)
+            Pane::Keys => sent.keys.replace(self.key_rows(0, window)).map(Change::Keys),
+            Pane::ServerKeys(server) => {
+                let patch =
+                    sent.server_keys.entry(server).or_default().replace(self.key_rows(server, window));
+                patch.map(|patch| Change::ServerKeys(server, patch))
             }
             Pane::Monitor => {
                 let lines = history.log.monitor.through(history.shown_step());
@@ -210,26 +250,6 @@ fn tail<T: Clone>(lines: &[(u32, T)], window: Window) -> Rows<T> {
     rows(lines.len(), window, lines.len(), |index| Some(lines[index].1.clone()))
 }
 
-/// A step of a loaded run, as far as it is known before it has been replayed.
-fn unplayed_row(entry: &Entry) -> Step {
-    let (actor, kind, label, elapsed) = match &entry.action {
-        Action::Step(client) | Action::Choose { client, .. } | Action::Redraw { client, .. } => {
-            (Some(Actor::Client(*client)), StepKind::Wake, "…".into(), 0)
-        }
-        Action::Crash(client) => (Some(Actor::Client(*client)), StepKind::Crash, String::new(), 0),
-        Action::Input(client, _) => (Some(Actor::Client(*client)), StepKind::Input, "…".into(), 0),
-        Action::Send { console, argv } => {
-            (Some(Actor::Console(*console)), StepKind::Command, brief::command(argv), 0)
-        }
-        Action::Hangup(console) => (Some(Actor::Console(*console)), StepKind::Hangup, String::new(), 0),
-        Action::Advance(elapsed) | Action::AdvanceToTie(elapsed) => {
-            (None, StepKind::Time, String::new(), *elapsed)
-        }
-    };
-    let time = redstep_protocol::START_MS;
-    Step { time, actor, kind, label, elapsed: elapsed as f64, arrows: Vec::new(), script: None, broke: false }
-}
-
 fn lanes(history: &History) -> Vec<Lane> {
     let world = &history.now().world;
     let client = |index| Lane { actor: Actor::Client(index), name: Text::same(world.client_name(index)) };
@@ -250,9 +270,10 @@ fn facts(history: &History) -> Vec<Fact> {
 
 fn consoles(history: &History) -> Vec<Console> {
     let now = history.now();
-    let engine = now.world.engine();
     let open = history.log.consoles.iter().filter(|(_, lines)| lines.shown(history.shown_step()).is_some());
     let console = |(&id, _): (&u32, _)| {
+        let server = now.world.console_server(id);
+        let engine = now.world.engine_of(server);
         let state = match now
             .world
             .console(id)
@@ -263,7 +284,7 @@ fn consoles(history: &History) -> Vec<Console> {
             Some((_, client)) if client.is_subscribed() => ConsoleState::Subscribed,
             _ => ConsoleState::Ready,
         };
-        Console { id, prompt: Transcript::prompt(now, id), state }
+        Console { id, server, prompt: Transcript::prompt(now, id), state }
     };
     open.map(console).collect()
 }

@@ -13,6 +13,7 @@ macro_rules! tests {
 
 mod consoles;
 mod determinism;
+mod failures;
 mod grading;
 mod keeping;
 mod keys;

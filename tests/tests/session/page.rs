@@ -28,6 +28,8 @@ pub struct Screen {
     pub moment: Moment,
     pub race: Option<Search>,
     pub exercise: Option<Search>,
+    pub servers: Vec<ServerState>,
+    pub server_keys: BTreeMap<u32, Rows<Key>>,
 }
 
 pub struct Page {
@@ -153,6 +155,10 @@ impl Page {
                 Change::Mistakes(mistakes) => screen.mistakes = mistakes,
                 Change::Status(status) => screen.status = status,
                 Change::Lanes(lanes) => screen.lanes = lanes,
+                Change::Servers(servers) => screen.servers = servers,
+                Change::ServerKeys(server, patch) => {
+                    screen.server_keys.entry(server).or_default().apply(patch)
+                }
                 Change::Clients(patch) => screen.clients.apply(patch),
                 Change::Timeline(patch) => screen.timeline.apply(patch),
                 Change::Keys(patch) => screen.keys.apply(patch),

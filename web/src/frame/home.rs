@@ -85,14 +85,19 @@ fn illustration() -> AnyView {
         (1, "DECR stock", "-1"),
     ];
     let steps = exchanges.map(|(client, command, reply)| Step {
-        time: 0.0,
         actor: Some(Actor::Client(client)),
         kind: StepKind::Command,
         label: command.to_owned(),
-        elapsed: 0.0,
-        arrows: vec![Arrow { to: Actor::Client(client), label: reply.to_owned(), error: false, push: false }],
-        script: None,
+        arrows: vec![Arrow {
+            to: Actor::Client(client),
+            label: reply.to_owned(),
+            server: 0,
+            error: false,
+            push: false,
+            lost: false,
+        }],
         broke: reply == "-1",
+        ..Step::default()
     });
     view! {
         <figure class="hero-figure card">

@@ -14,7 +14,8 @@ use leptos::ev;
 use leptos::prelude::*;
 use redstep_protocol::{
     Change, Choices, Client, Console, ConsoleLine, Fact, Judgement, Key, Lane, Mistake, Model, Moment,
-    MonitorLine, Outline, Pane, PropertyState, Rows, START_MS, Search, Status, Step, Trace, Window,
+    MonitorLine, Outline, Pane, PropertyState, Rows, START_MS, Search, ServerState, Status, Step, Trace,
+    Window,
 };
 
 pub(crate) use connection::Answer;
@@ -51,6 +52,10 @@ pub(crate) struct Session {
     pub(crate) clients: RwSignal<Rows<Client>>,
     pub(crate) timeline: RwSignal<Rows<Step>>,
     pub(crate) keys: RwSignal<Rows<Key>>,
+    /// The Redis servers, and then the database if there is one.
+    pub(crate) servers: RwSignal<Vec<ServerState>>,
+    /// By server; those of the first are in `keys`.
+    pub(crate) server_keys: RwSignal<Vec<Rows<Key>>>,
     pub(crate) properties: RwSignal<Vec<PropertyState>>,
     pub(crate) facts: RwSignal<Vec<Fact>>,
     pub(crate) monitor: RwSignal<Rows<MonitorLine>>,
@@ -109,6 +114,8 @@ impl Session {
             clients: RwSignal::default(),
             timeline: RwSignal::default(),
             keys: RwSignal::default(),
+            servers: RwSignal::default(),
+            server_keys: RwSignal::default(),
             properties: RwSignal::default(),
             facts: RwSignal::default(),
             monitor: RwSignal::default(),
@@ -158,6 +165,13 @@ impl Session {
             Change::Clients(patch) => self.clients.write().apply(patch),
             Change::Timeline(patch) => self.timeline.write().apply(patch),
             Change::Keys(patch) => self.keys.write().apply(patch),
+            Change::Servers(servers) => self.servers.set(servers),
+            Change::ServerKeys(server, patch) => {
+                let mut servers = self.server_keys.write();
+                let count = servers.len().max(server as usize + 1);
+                servers.resize_with(count, Rows::default);
+                servers[server as usize].apply(patch);
+            }
             Change::Properties(properties) => self.properties.set(properties),
             Change::Facts(facts) => self.facts.set(facts),
             Change::Monitor(patch) => self.monitor.write().apply(patch),
@@ -194,6 +208,8 @@ impl Session {
         self.clients.set(Rows::default());
         self.timeline.set(Rows::default());
         self.keys.set(Rows::default());
+        self.servers.set(Vec::new());
+        self.server_keys.set(Vec::new());
         self.properties.set(Vec::new());
         self.facts.set(Vec::new());
         self.monitor.set(Rows::default());

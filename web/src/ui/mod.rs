@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use redstep_protocol::{Actor, Problem};
+use redstep_protocol::{Actor, Problem, ServerRole, ServerState};
 
 pub(crate) use button::button;
 pub(crate) use modal::modal;
@@ -41,6 +41,14 @@ pub(crate) fn actor_name(actor: Actor) -> String {
         (Some(lane), _) => names::translated(&say(&lane.name)),
         (None, Actor::Client(index)) => tf!("Client {}", "客户端 {}", index + 1),
         (None, Actor::Console(index)) => tf!("Console {}", "控制台 {}", index + 1),
+    }
+}
+
+pub(crate) fn server_name(server: u32) -> String {
+    match use_session().servers.read().get(server as usize) {
+        Some(ServerState { role: ServerRole::Database { .. }, .. }) => t!("Database", "数据库").to_owned(),
+        Some(server) if !server.name.is_empty() => server.name.clone(),
+        _ => "Redis".to_owned(),
     }
 }
 

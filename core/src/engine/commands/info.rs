@@ -21,7 +21,9 @@ const SECTIONS: &[Section] = &[
     ("Memory", memory),
     ("Persistence", persistence),
     ("Stats", stats),
-    ("Replication", |engine, report| super::replication::info(engine).iter().for_each(|line| report.line(line))),
+    ("Replication", |engine, report| {
+        super::replication::info(engine).iter().for_each(|line| report.line(line))
+    }),
     ("Modules", |_, _| {}),
     ("Commandstats", commandstats),
     ("Errorstats", errorstats),

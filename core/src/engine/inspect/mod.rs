@@ -4,8 +4,8 @@ mod connections;
 mod fingerprint;
 mod memory;
 mod reader;
-mod timers;
 mod replication;
+mod timers;
 
 pub use connections::Connection;
 pub use fingerprint::hash_reply;
@@ -81,6 +81,10 @@ impl Engine {
     /// Starts or stops keeping the journal.
     pub fn set_observed(&mut self, observed: bool) {
         self.journal = observed.then(Vec::new);
+    }
+
+    pub fn keeps_journal(&self) -> bool {
+        self.journal.is_some()
     }
 
     /// Empties the journal.

@@ -55,7 +55,7 @@ impl Engine {
         let replicas = &mut self.replication_mut().replicas;
         replicas.retain(|link| link.port != port);
         replicas.insert(replicas.partition_point(|link| link.port < port), Link { port, offset: None });
-        self.snapshot(Effects { replaces_all: true, ..Effects::default() })
+        self.make_write(Effects { replaces_all: true, ..Effects::default() })
     }
 
     /// Makes a replica a primary, with whatever it has received.
@@ -82,7 +82,7 @@ impl Engine {
         }
         replication.sent_changes = changes;
         replication.offset += 1;
-        Some(self.snapshot(effects))
+        Some(self.make_write(effects))
     }
 
     /// Takes the next write of this replica's primary.
@@ -129,17 +129,18 @@ impl Engine {
     }
 
     /// This server after its process has died and started again: no data, scripts, connections or links,
-    /// but the same configuration and clock.
+    /// but the same configuration, users and clock.
     pub fn restarted(&self) -> Self {
         let mut fresh = Self::with_limits(0, self.limits).starting_at(self.now());
         (fresh.random, fresh.config) = (self.random.clone(), self.config.clone());
+        fresh.acl = self.acl.clone();
         (fresh.last_client, fresh.scripts) = (self.last_client, self.scripts.emptied());
         fresh.set_observed(self.journal.is_some());
         fresh.observe(|| Observation::Replaced);
         fresh
     }
 
-    fn snapshot(&self, effects: Effects) -> Write {
+    fn make_write(&self, effects: Effects) -> Write {
         let mut snapshot = Self::with_limits(0, self.limits).starting_at(self.now());
         (snapshot.databases, snapshot.scripts) = (self.databases.clone(), self.scripts.emptied());
         snapshot.scripts.copy_libraries(&self.scripts);
@@ -159,6 +160,10 @@ impl Engine {
     /// How many writes have followed a connection's last, if a replica still lacks that.
     pub(super) fn hash_last_write(&self, client: ClientId, state: &mut Fingerprinter) {
         let Some(replication) = &self.replication else { return };
-        replication.last_writes.get(&client).map(|offset| replication.offset.wrapping_sub(*offset)).hash(state);
+        replication
+            .last_writes
+            .get(&client)
+            .map(|offset| replication.offset.wrapping_sub(*offset))
+            .hash(state);
     }
 }

@@ -63,6 +63,7 @@ fn state(client: &Client) -> AnyView {
         ClientState::Sleeping => ("client-state info", t!("sleeping", "休眠")),
         ClientState::Polling => ("client-state info", t!("polling", "轮询中")),
         ClientState::Asking => ("client-state warn", t!("needs input", "等待输入")),
+        ClientState::Choosing => ("client-state warn", t!("choosing", "等待选择")),
         ClientState::Done => ("client-state good", t!("✓ done", "✓ 完成")),
         ClientState::Crashed => ("client-state bad", t!("✗ crashed", "✗ 已崩溃")),
         ClientState::Failed => ("client-state bad", t!("✗ error", "✗ 出错")),

@@ -6,7 +6,7 @@ use redstep_protocol::{Arrow, Request, Step, StepKind};
 use super::columns::{Columns, placed};
 use crate::app::use_session;
 use crate::ui::format::{clock, duration};
-use crate::ui::{actor_class, button, names};
+use crate::ui::{actor_class, button, names, server_name};
 
 pub(super) fn draw(number: u32, step: &Step, columns: &Columns) -> AnyView {
     let redis = columns.redis();
@@ -71,6 +71,20 @@ pub(super) fn caption(step: &Step) -> String {
         StepKind::Input => tf!("reads {label}", "读入 {label}"),
         StepKind::Crash => t!("✗ crashes", "✗ 崩溃").to_owned(),
         StepKind::Hangup => t!("disconnects", "断开连接").to_owned(),
+        StepKind::Attach => tf!("moves to {}", "改连 {}", server_name(step.server)),
+        StepKind::Choice => tf!("chooses {label}", "选择 {label}"),
+        StepKind::Cut => t!("loses its connection", "连接断开").to_owned(),
+        StepKind::Replicate { .. } => label.clone(),
+        StepKind::FullCopy { .. } => t!("a full copy", "全量同步").to_owned(),
+        StepKind::Restart => t!("✗ restarts, empty", "✗ 重启，数据清空").to_owned(),
+        StepKind::Failover { lost: 0, .. } => t!("is promoted", "提升为主节点").to_owned(),
+        StepKind::Failover { lost: 1, .. } => {
+            t!("is promoted; 1 write is lost", "提升为主节点，丢失 1 次写入").to_owned()
+        }
+        StepKind::Failover { lost, .. } => {
+            tf!("is promoted; {lost} writes are lost", "提升为主节点，丢失 {lost} 次写入")
+        }
+        StepKind::Evict => tf!("evicts {label}", "淘汰 {label}"),
         StepKind::Time if label.is_empty() => format!("+{} → {}", duration(step.elapsed), clock(step.time)),
         StepKind::Time => format!("+{} → {} · {label}", duration(step.elapsed), clock(step.time)),
     }
