@@ -8,7 +8,10 @@ mod grade;
 mod lesson;
 #[cfg(not(target_arch = "wasm32"))]
 mod serve;
+#[cfg(target_arch = "wasm32")]
+mod site;
 mod system;
+mod test;
 mod timeline;
 
 use std::io::{self, ErrorKind, Write};
@@ -43,6 +46,12 @@ enum Command {
     Check(lesson::CheckArguments),
     /// Check handed-in work against a lesson, and print CSV
     Grade(grade::Arguments),
+    /// Run the `redis` examples in Markdown files, and compare the replies that they show
+    Test(test::Arguments),
+    /// Copy or serve the playground and the embedding script
+    #[cfg(target_arch = "wasm32")]
+    #[command(subcommand)]
+    Site(site::Command),
 }
 
 fn main() -> ExitCode {
@@ -63,6 +72,9 @@ fn main() -> ExitCode {
         Some(Command::Run(arguments)) => lesson::run(&arguments),
         Some(Command::Check(arguments)) => lesson::check(&arguments),
         Some(Command::Grade(arguments)) => grade::run(&arguments),
+        Some(Command::Test(arguments)) => test::run(&arguments),
+        #[cfg(target_arch = "wasm32")]
+        Some(Command::Site(command)) => site::run(&command),
     }
 }
 

@@ -34,6 +34,11 @@ crate::data! {
         Tick(f64),
         /// A line, a multi-line script or a whole paste. Consoles count from 0 and open on first use.
         Type { console: u32, text: String },
+        /// A fence or an element of someone's documentation. With `once`, it is left out if that console has been used.
+        Example { console: u32, text: String, once: bool },
+        /// Sends a script from the first console, after any examples, and opens its recording. Its keys and
+        /// arguments are written as in a console.
+        TraceScript { source: String, keys: String, args: String },
         /// Ctrl-C: drops the console's connection, which ends a block, a subscription or MONITOR.
         Interrupt(u32),
         /// Drops the console's connection and its tab.

@@ -4,6 +4,7 @@ mod analysis;
 mod brief;
 mod choosing;
 mod compare;
+mod example;
 mod export;
 mod grading;
 mod history;
@@ -42,6 +43,7 @@ pub struct Session {
     mistakes: Vec<Mistake>,
     history: History,
     typing: Typing,
+    tasks: example::Tasks,
     analysis: Analysis,
     trace: Option<OpenTrace>,
     view: View,
@@ -62,6 +64,7 @@ impl Session {
             variants,
             mistakes: Vec::new(),
             typing: Typing::default(),
+            tasks: example::Tasks::new(),
             analysis: Analysis::default(),
             trace: None,
             view: View::default(),
@@ -133,6 +136,8 @@ impl Session {
                 self.prepare_to_act()?;
                 return Ok(self.typing.submit(&mut self.history, console, &text)?);
             }
+            Request::Example { console, text, once } => self.queue_example(console, &text, once)?,
+            Request::TraceScript { source, keys, args } => self.queue_script(&source, &keys, &args)?,
             Request::Interrupt(console) => self.hang_up(console, false)?,
             Request::CloseConsole(console) => self.hang_up(console, true)?,
 
@@ -158,6 +163,7 @@ impl Session {
                 self.check_exercise()?;
             }
             Request::Cancel => {
+                self.tasks.clear();
                 self.typing.abandon(&mut self.history, |_| true);
                 self.history.seek_by(0);
                 self.analysis.cancel();
@@ -189,6 +195,7 @@ impl Session {
 
     fn hang_up(&mut self, console: u32, closes_tab: bool) -> Result<(), Text> {
         self.trace = None;
+        self.tasks.retain(|(other, _)| *other != console);
         self.typing.hang_up(&mut self.history, console, closes_tab)
     }
 
@@ -206,12 +213,13 @@ impl Session {
     /// The history, once whatever belongs to the present place in it has been put away.
     fn travel(&mut self) -> &mut History {
         self.trace = None;
+        self.tasks.clear();
         self.typing.cancel();
         &mut self.history
     }
 
     fn pending(&self) -> usize {
-        self.history.target() - self.history.position() + self.typing.pending()
+        self.history.target() - self.history.position() + self.typing.pending() + self.tasks.len()
     }
 
     /// Goes on with a replay, and then with typed lines, for at least one step.
@@ -219,8 +227,10 @@ impl Session {
         while self.pending() > 0 {
             if self.history.target() > self.history.position() {
                 self.history.replay_step()?;
+            } else if self.typing.pending() > 0 {
+                self.typing.run_line(&mut self.history).inspect_err(|_| self.tasks.clear())?;
             } else {
-                self.typing.run_line(&mut self.history)?;
+                self.run_task()?;
             }
             if (self.stopwatch)() >= deadline {
                 break;

@@ -208,7 +208,7 @@ fn is_connected(history: &History, console: u32) -> bool {
     history.now().world.console(console).is_some()
 }
 
-fn add_lines(history: &mut History, console: u32, lines: Vec<ConsoleLine>) {
+pub(super) fn add_lines(history: &mut History, console: u32, lines: Vec<ConsoleLine>) {
     let (position, shown) = (history.position() as u32, history.shown_step());
     history.log.consoles.entry(console).or_default().add_aside(position, shown, lines);
 }
@@ -218,7 +218,7 @@ fn clear(history: &mut History, console: u32, closes_tab: bool) {
     history.log.consoles.entry(console).or_default().clear(position, shown, closes_tab);
 }
 
-fn check_console(console: u32) -> Result<(), Text> {
+pub(super) fn check_console(console: u32) -> Result<(), Text> {
     if console >= CONSOLES {
         return Err(text!(
             "Nothing was run: Redstep has at most {CONSOLES} consoles in a run, and a MONITOR log needs one for each address.",

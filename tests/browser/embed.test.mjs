@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { ROOT } from '../../tools/paths.ts'
+import { pathToFileURL } from 'node:url'
+import { LAST_SITE, ROOT } from '../../tools/paths.ts'
+import { has, press, shows, textOf } from './embedded.mjs'
 import { browserTest } from './harness.mjs'
 
 function scratch(t, files) {
@@ -52,22 +54,9 @@ async function openHostPage({ newPage, site, serve, t }, body, files = {}) {
 }
 
 const ready = (page, id) => page.waitForFunction(id => window.heard.some(event => event.type === 'ready' && event.id === id), {}, id)
-const textOf = (page, selector) => page.$eval(selector, element => element.shadowRoot.textContent)
-const shows = (page, selector, text) =>
-  page.waitForFunction((selector, text) => document.querySelector(selector)?.shadowRoot?.textContent.includes(text), {}, selector, text)
-
-async function press(page, selector, label) {
-  const button = await page.waitForFunction(
-    (selector, label) =>
-      [...(document.querySelector(selector)?.shadowRoot?.querySelectorAll('button:not([aria-disabled])') ?? [])].find(
-        button => button.textContent.trim() === label,
-      ),
-    {},
-    selector,
-    label,
-  )
-  await button.click()
-}
+const heard = (page, type) => page.evaluate(type => window.heard.filter(event => event.type === type), type)
+const fetched = ({ site }) => site.requests.map(path => /([^/?]*)(\?.*)?$/.exec(path)[1])
+const fence = text => `<pre><code class="language-redis">${text.replaceAll('<', '&lt;')}\n</code></pre>`
 
 browserTest('examples run, can be edited and reset, and share an engine only within a group', async tools => {
   const page = await openHostPage(
@@ -101,24 +90,165 @@ browserTest('examples run, can be edited and reset, and share an engine only wit
   assert.deepEqual(await page.evaluate(() => [window.workers, window.violations]), [2, []])
 })
 
-browserTest('twenty elements load nothing until one is near, then load once, and free their engines', async tools => {
+browserTest('twenty elements load nothing until one is run, then load once without the course, and free their engines', async tools => {
   const elements = Array.from({ length: 20 }, (_, n) => `<redstep-console id="c${n}">ECHO ${n}</redstep-console>`)
-  const page = await openHostPage(tools, `<div class="gap"></div>${elements.join('')}`)
-  const fetched = () => tools.site.requests.map(path => path.split('/').pop())
-  // An observer reports after the frame that follows its start.
-  await page.evaluate(() => new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve))))
-  assert.deepEqual(fetched(), ['embed.js'])
-  assert.equal(await page.$eval('#c3', element => element.innerText), 'ECHO 3')
-
-  for (const id of ['c0', 'c7', 'c13', 'c19']) {
+  const page = await openHostPage(tools, `${elements.join('')}<redstep-script id="script">return 1</redstep-script>`)
+  for (const id of ['c0', 'c19', 'script']) {
     await page.$eval(`#${id}`, element => element.scrollIntoView())
     await ready(page, id)
   }
-  assert.deepEqual(fetched(), ['embed.js', 'embed-app.js'])
+  assert.deepEqual([fetched(tools), await page.evaluate(() => window.workers)], [['embed.js'], 0])
+
+  for (const n of [0, 7, 19]) {
+    await press(page, n, 'Run')
+    await shows(page, n, `"${n}"`)
+  }
+  assert.deepEqual(fetched(tools), ['embed.js', 'embed-app.js'])
   await page.$$eval('redstep-console:not(#c19)', others => others.forEach(element => element.remove()))
   await page.waitForFunction(() => window.workers === 1)
-  await press(page, '#c19', 'Run')
-  await shows(page, '#c19', '"19"')
+  await (await has(page, '#c19', '.example-output textarea')).type('ECHO alive\n')
+  await shows(page, '#c19', '"alive"')
+})
+
+browserTest('a fence first runs those before it in its group, once, and a transcript looks like one until then', async tools => {
+  const fences = [
+    '# redstep: group=shop hidden\nSET stock 30',
+    '# redstep: group=shop\nredis> DECR stock\n(integer) 29',
+    '# redstep: group=other\nSET stock 500',
+    '# redstep: group=shop\n> DECRBY stock 10\n(integer) 7',
+    '# redstep: group=shop\nINCR later',
+  ]
+  const page = await openHostPage(tools, fences.map(fence).join(''))
+  await has(page, 1, 'pre')
+  assert.equal(await textOf(page, 1, 'pre'), 'redis> DECR stock\n(integer) 29\n')
+  assert.deepEqual(await page.$$eval('redstep-console', all => all.map(one => [one.offsetHeight > 0, one.shadowRoot.querySelector('textarea')?.value ?? null])), [
+    [false, null],
+    [true, null],
+    [true, 'SET stock 500'],
+    [true, null],
+    [true, 'INCR later'],
+  ])
+
+  await press(page, 3, 'Run')
+  await shows(page, 3, '(integer) 19')
+  await shows(page, 3, 'This page showed another reply: (integer) 7')
+  await shows(page, 1, '(integer) 29')
+  assert.doesNotMatch(await textOf(page, 1), /redis>|another reply/)
+  await press(page, 3, 'Run')
+  await shows(page, 3, '(integer) 9')
+  assert.equal(await textOf(page, 4, '.example-output'), '')
+
+  await press(page, 1, 'Reset')
+  assert.match(await textOf(page, 3), /\(integer\) 7/)
+  await press(page, 3, 'Run')
+  await shows(page, 3, '(integer) 19')
+})
+
+browserTest('a hidden console prepares its group, and an empty one takes typing', async tools => {
+  const page = await openHostPage(
+    tools,
+    `<redstep-console group="g" hidden>SET n 41</redstep-console>
+     <redstep-console group="g">SET n 0</redstep-console>
+     <redstep-console group="g"></redstep-console>`,
+  )
+  await (await has(page, 2, 'textarea')).type('INCR n\n')
+  await shows(page, 2, '(integer) 42')
+  await page.keyboard.type('INCR n\n')
+  await shows(page, 2, '(integer) 43')
+})
+
+browserTest('time can be skipped, by the example and by the reader', async tools => {
+  const page = await openHostPage(tools, fence('> SET k v EX 9000\nOK\n# redstep: wait=1h\n> BLPOP q 400\n(nil)\n> TTL k\n(integer) 5000'))
+  assert.match(await textOf(page, 0), /1h later/)
+  await press(page, 0, 'Run')
+  await shows(page, 0, '(integer) 5000')
+  assert.doesNotMatch(await textOf(page, 0), /another reply/)
+  await press(page, 0, 'Next timer')
+  await (await has(page, 0, '.console textarea')).type('TTL k\n')
+  await shows(page, 0, '(integer) -2')
+})
+
+browserTest("examples follow the page's dark switch and its later changes", async tools => {
+  const page = await openHostPage(tools, `${fence('PING')}<redstep-console theme="light">PING</redstep-console>`)
+  await press(page, 0, 'Run')
+  await shows(page, 0, 'PONG')
+  await page.evaluate(() => (document.body.style.background = '#112'))
+  await has(page, 0, '[data-theme=dark] [data-theme=dark]')
+  await has(page, 1, '[data-theme=light]')
+  await page.evaluate(() => (document.documentElement.dataset.theme = 'light'))
+  await has(page, 0, '[data-theme=light] [data-theme=light]')
+  await shows(page, 0, 'PONG')
+
+  await page.$eval('code', code => (code.textContent = 'ECHO changed'))
+  await press(page, 0, 'Run')
+  await shows(page, 0, '"changed"')
+})
+
+browserTest('a script is stepped through in a compact element', async tools => {
+  const [snippet] = /<redstep-script keys.*?<\/redstep-script>/s.exec(readFileSync(join(ROOT, 'docs/embedding.md'), 'utf8'))
+  const oneLine = `<redstep-script id="line" group="g" keys="n">local n = redis.call('incr', KEYS[1]); if n > 1 then return n + {}; end;</redstep-script>`
+  const page = await openHostPage(tools, `${snippet}${fence('# redstep: group=g hidden\nSET n 5')}${oneLine}`)
+  const height = () => page.$eval('redstep-script', element => element.offsetHeight)
+  await press(page, 'redstep-script', 'Run')
+  await press(page, 'redstep-script', 'Next line')
+  await shows(page, 'redstep-script', 'BEFORE LINE 2')
+  assert.match(await textOf(page, 'redstep-script', '.trace-state'), /left\s+3/)
+  assert.ok((await height()) < 300, `${await height()} px tall`)
+
+  await (await has(page, 'redstep-script', 'label:last-child input')).type('2\n')
+  await shows(page, 'redstep-script', '{"22"}')
+  await press(page, 'redstep-script', 'End of the script')
+  await shows(page, 'redstep-script', '(integer) -1')
+
+  await press(page, '#line', 'Run')
+  await press(page, '#line', 'End of the script')
+  await shows(page, '#line', 'user_script:1: attempt to perform arithmetic')
+  assert.match(await textOf(page, '#line', '[aria-current]'), /^1\.3\s+return n \+ \{\};/)
+})
+
+browserTest("reaching a group's lesson keeps its consoles' data and clock", async tools => {
+  const page = await openHostPage(
+    tools,
+    `<redstep-console group="g">SET mine kept</redstep-console><div class="gap"></div>
+     <redstep-lesson id="lesson" group="g" name="oversell"></redstep-lesson>`,
+  )
+  await press(page, 0, 'Run')
+  await shows(page, 0, 'OK')
+  await page.$eval('#lesson', element => element.scrollIntoView())
+  await ready(page, 'lesson')
+  await shows(page, '#lesson', 'mine')
+  await (await has(page, 0, '.example-output textarea')).type('GET mine\nBLPOP none 0.2\n')
+  await shows(page, 0, '"kept"')
+  await shows(page, 0, '(nil)')
+})
+
+browserTest('every mistake of the author raises an error event', async tools => {
+  const mistakes = {
+    name: ['<redstep-lesson id="name" name="nope"></redstep-lesson>', /no lesson named “nope”/],
+    variant: ['<redstep-lesson id="variant" name="oversell" variant="nope"></redstep-lesson>', /no variant named “nope”/],
+    missing: ['<redstep-lesson id="missing" src="nope.toml"></redstep-lesson>', /HTTP 404/],
+    address: ['<redstep-lesson id="address" src="http://["></redstep-lesson>', /URL/],
+    content: ['<redstep-lesson id="content" src="host.css"></redstep-lesson>', /^Line 1: /],
+    option: ['<redstep-console id="option"># redstep: hiden\nPING</redstep-console>', /`hiden` is not an option/],
+    keys: ['<redstep-script id="keys" keys="\'a">return 1</redstep-script>', /quote in KEYS/],
+  }
+  const page = await openHostPage(tools, Object.values(mistakes).map(([html]) => html).join(''))
+  for (const [id, [html, cause]] of Object.entries(mistakes)) {
+    await page.$eval(`#${id}`, element => element.scrollIntoView())
+    if (!html.includes('lesson')) await press(page, `#${id}`, 'Run')
+    await page.waitForFunction(id => window.heard.some(event => event.type === 'error' && event.id === id), {}, id)
+    assert.match((await heard(page, 'error')).find(event => event.id === id).message, cause)
+  }
+})
+
+browserTest("the manual's first snippet works from disk", async ({ open, t }) => {
+  const [, snippet] = /```html\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/embedding.md'), 'utf8'))
+  const folder = scratch(t, { 'index.html': `<!doctype html>${snippet}` })
+  symlinkSync(LAST_SITE, join(folder, 'redstep'))
+  const page = await open(pathToFileURL(join(folder, 'index.html')).href)
+  await press(page, 0, 'Run')
+  await shows(page, 0, '"hello"')
+  await press(page, 'redstep-lesson', 'Step')
 })
 
 browserTest('a lesson reports its progress, opens its editor, and may come from a file', async tools => {
@@ -167,6 +297,6 @@ browserTest('one line makes the redis blocks of an mdBook runnable', async ({ ne
   assert.equal((await page.$$('redstep-console')).length, 1)
 
   // mdBook turns pages on the arrow keys and opens its search on "s".
-  await (await page.$('redstep-console >>> .console textarea')).type('strlen hits\n')
+  await (await has(page, 0, '.example-output textarea')).type('strlen hits\n')
   await shows(page, 'redstep-console', '(integer) 2')
 })

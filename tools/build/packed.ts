@@ -21,10 +21,18 @@ export async function packedFiles(site: Files, mode: Mode): Promise<Files> {
   }
   const course = await pack(JSON.stringify(readLessons()))
   const editor = await classicScript('web/editor/index.ts', mode)
-  return {
-    'embed.js': await bundle('web/embed/embed.ts', mode, PLAIN_SCRIPT),
-    'embed-app.js': await classicScript('web/embed/app.ts', mode, { ASSETS: JSON.stringify(assets), COURSE: JSON.stringify(course) }),
+  const loadedLater = {
+    'embed-app.js': await classicScript('web/embed/app.ts', mode, { ASSETS: JSON.stringify(assets) }),
+    'embed-course.js': await classicScript('web/embed/course.ts', mode, { COURSE: JSON.stringify(course) }),
     'embed-editor.js': editor,
+  }
+  const define = {
+    RELEASE: JSON.stringify(hash('sha256', Object.values(loadedLater).join()).slice(0, 12)),
+    STYLES: JSON.stringify(await bundle('web/styles/embed.css', mode)),
+  }
+  return {
+    'embed.js': await bundle('web/embed/embed.ts', mode, { ...PLAIN_SCRIPT, define }),
+    ...loadedLater,
     'frame.html': readFileSync(join(ROOT, 'web/embed/frame.html')),
     'frame.js': await bundle('web/embed/frame.ts', mode, PLAIN_SCRIPT),
     'redstep.html': singleFile(String(site['index.html']), {

@@ -37,13 +37,22 @@ export async function unpackScript(packed: string): Promise<string> {
   return URL.createObjectURL(new Blob([await unpack(packed).blob()], { type: 'text/javascript' }))
 }
 
-export function packedSources(assets: Assets, course: string): Omit<Sources, 'siteAddress' | 'loadEditor'> {
-  const lessons = once(() => unpack(course).json() as Promise<PackedLesson[]>)
+export function packedEngine(assets: Assets): Pick<Sources, 'engine' | 'newWorker'> {
   const workerAddress = once(() => unpackScript(assets['worker.js']))
   return {
-    lessons,
-    lessonText: async (name) => (await lessons()).find((lesson) => lesson.name.toLowerCase() === name.toLowerCase())?.text,
     engine: () => unpackModule(assets['worker.wasm']),
     newWorker: async () => new Worker(await workerAddress()),
   }
+}
+
+export function packedCourse(load: () => string | Promise<string>): Pick<Sources, 'lessons' | 'lessonText'> {
+  const lessons = once(async () => (await unpack(await load()).json()) as PackedLesson[])
+  return {
+    lessons,
+    lessonText: async (name) => (await lessons()).find((lesson) => lesson.name.toLowerCase() === name.toLowerCase())?.text,
+  }
+}
+
+export function packedSources(assets: Assets, course: string): Omit<Sources, 'siteAddress' | 'loadEditor'> {
+  return { ...packedEngine(assets), ...packedCourse(() => course) }
 }

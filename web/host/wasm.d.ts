@@ -3,15 +3,11 @@ declare module 'wasm:page' {
   export interface Options {
     /** `site` owns the window's address and title, and saves work; the others sit in someone else's page. */
     layout: 'site' | 'lesson' | 'console'
-    /** A name for the host's `lessonText`. Without one, the app is a sandbox. The site ignores it. */
-    lesson?: string
-    variant?: string
     /** A language tag such as `en` or `zh-CN`. The default is the browser's. */
     language?: string
     /** `light` or `dark`. Anything else follows the system. */
     theme?: string
-    /** For the layout `console`: the example's text, and which of the engine's consoles to use. */
-    commands?: string
+    /** For the layout `console`: which of the engine's consoles to show. */
     console?: number
   }
 
@@ -30,13 +26,25 @@ declare module 'wasm:page' {
 
   /** Keep a reference: once this is garbage-collected, the app is removed. */
   export class Mounted {
-    /** Draws another app on this one's engine. */
-    mountSharing(element: HTMLElement, options: Options): Mounted
-    /** Calls `listener` once the app is ready, and whenever its progress may have changed. */
-    watch(listener: (progress: Progress) => void): void
+    /** Puts the focus in the console, with `text` typed so far. */
+    takeTyping(text: string): void
     setLanguage(tag: string): void
     setTheme(name: string): void
     /** Removes the app, and ends its worker unless another app shares that. */
+    free(): void
+  }
+
+  /** A session for elements to share. Its worker ends once it and all its apps are freed. */
+  export class Engine {
+    constructor(host: import('./host.ts').Host)
+    /** Starts over with a name for the host's `lessonText`, or else with the sandbox. */
+    open(lesson: string | undefined, variant: string | undefined): void
+    mount(element: HTMLElement, options: Options): Mounted
+    /** These two wait for the session to open, and run in order. `protocol/src/request.rs` has their meaning. */
+    runExample(console: number, text: string, once: boolean, onRefusal: (message: string) => void): void
+    traceScript(source: string, keys: string, args: string, onRefusal: (message: string) => void): void
+    /** Reports once the session is open and whenever its progress may have changed, or that it could not open. */
+    watch(onProgress: (progress: Progress) => void, onFailure: (message: string) => void): void
     free(): void
   }
 

@@ -7,6 +7,7 @@ mod i18n;
 mod app;
 mod dock;
 mod editor;
+mod engine;
 mod frame;
 mod host;
 mod keys;
@@ -19,4 +20,5 @@ mod storage;
 mod ui;
 mod workspace;
 
+pub use engine::Engine;
 pub use mount::{Mounted, mount};

@@ -9,7 +9,7 @@ use std::io::Write;
 #[cfg(not(target_arch = "wasm32"))]
 pub use std::{
     env::args_os as arguments,
-    fs::File,
+    fs::{File, write as write_file},
     io::{stderr, stdout},
     process::ExitCode,
     time::Instant,

@@ -12,12 +12,14 @@ extern "C" {
     pub fn arguments() -> Vec<String>;
     #[wasm_bindgen(catch, js_name = readFile)]
     fn read_file(path: &str) -> Result<Vec<u8>, NodeError>;
+    #[wasm_bindgen(catch, js_name = writeFile)]
+    fn write_text(path: &str, text: &str) -> Result<(), NodeError>;
     #[wasm_bindgen(catch, js_name = writeStream)]
     fn write_stream(descriptor: u32, bytes: &[u8]) -> Result<usize, NodeError>;
     #[wasm_bindgen(js_name = setExitStatus)]
     fn set_exit_status(status: u8);
 
-    type NodeError;
+    pub type NodeError;
     #[wasm_bindgen(method, getter)]
     fn code(this: &NodeError) -> Option<String>;
     #[wasm_bindgen(method, getter)]
@@ -48,6 +50,10 @@ impl Read for File {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer)
     }
+}
+
+pub fn write_file(path: &Path, text: &str) -> io::Result<()> {
+    Ok(write_text(&path.to_string_lossy(), text)?)
 }
 
 pub struct Stream(u32);

@@ -1,6 +1,8 @@
 //! What redis-cli does: split a line, print a reply, hints and help.
 
 mod assist;
+#[doc(hidden)]
+pub mod example;
 mod explain;
 mod help;
 mod input;

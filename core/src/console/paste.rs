@@ -146,6 +146,10 @@ fn is_remark(line: &str) -> bool {
     !line.starts_with("--eval") && ["#", "//", "--", "```"].iter().any(|mark| line.starts_with(mark))
 }
 
+pub(super) fn has_prompt(line: &str) -> bool {
+    split_prompt(line).is_some()
+}
+
 fn starts_a_command(line: &str) -> bool {
     let word = first_word(line).as_bytes();
     table::find(word).is_some() || is_redis_cli(word)

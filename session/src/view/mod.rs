@@ -17,7 +17,7 @@ use redstep_protocol::{
     Window, text,
 };
 
-use super::history::{History, Transcript, unplayed_row};
+use super::history::{History, State, Transcript, unplayed_row};
 use super::saved::JournalWriter;
 use super::variants::model;
 use super::{Session, mistakes};
@@ -271,20 +271,21 @@ fn facts(history: &History) -> Vec<Fact> {
 fn consoles(history: &History) -> Vec<Console> {
     let now = history.now();
     let open = history.log.consoles.iter().filter(|(_, lines)| lines.shown(history.shown_step()).is_some());
-    let console = |(&id, _): (&u32, _)| {
-        let server = now.world.console_server(id);
-        let engine = now.world.engine_of(server);
-        let state = match now
-            .world
-            .console(id)
-            .and_then(|connection| Some((connection, engine.connection(connection)?)))
-        {
-            Some(_) if now.is_waiting(Actor::Console(id)) => ConsoleState::Waiting,
-            Some((connection, _)) if engine.is_monitor(connection) => ConsoleState::Monitoring,
-            Some((_, client)) if client.is_subscribed() => ConsoleState::Subscribed,
-            _ => ConsoleState::Ready,
-        };
-        Console { id, server, prompt: Transcript::prompt(now, id), state }
+    let console = |(&id, _): (&u32, _)| Console {
+        id,
+        server: now.world.console_server(id),
+        prompt: Transcript::prompt(now, id),
+        state: console_state(now, id),
     };
     open.map(console).collect()
+}
+
+pub(super) fn console_state(now: &State, id: u32) -> ConsoleState {
+    let engine = now.world.engine_of(now.world.console_server(id));
+    match now.world.console(id).and_then(|connection| Some((connection, engine.connection(connection)?))) {
+        Some(_) if now.is_waiting(Actor::Console(id)) => ConsoleState::Waiting,
+        Some((connection, _)) if engine.is_monitor(connection) => ConsoleState::Monitoring,
+        Some((_, client)) if client.is_subscribed() => ConsoleState::Subscribed,
+        _ => ConsoleState::Ready,
+    }
 }

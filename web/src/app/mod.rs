@@ -1,7 +1,6 @@
 //! The state of one mounted app, apart from what its worker holds.
 
 mod consoles;
-mod example;
 mod history;
 
 use leptos::prelude::*;
@@ -11,7 +10,6 @@ use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 pub(crate) use consoles::{ConsoleTabs, console_state};
-pub(crate) use example::Example;
 
 use crate::host::Entry;
 use crate::i18n::Language;
@@ -33,7 +31,6 @@ pub(crate) struct App {
     /// The code that the editor shows; `None` while it is closed.
     pub(crate) editing: RwSignal<Option<Part>>,
     pub(crate) consoles: ConsoleTabs,
-    pub(crate) example: Example,
     /// The guide's pages whose question has been answered, each with the choice made.
     pub(crate) answers: RwSignal<Vec<(u32, u32)>>,
     pub(crate) hints_shown: RwSignal<u32>,
@@ -105,7 +102,6 @@ impl App {
         layout: Layout,
         language: Option<Language>,
         theme: Option<Theme>,
-        commands: String,
     ) -> Self {
         let preference = |key| if layout == Layout::Site { Storage::Browser.read(key) } else { None };
         let language = language.or_else(|| {
@@ -122,7 +118,6 @@ impl App {
             course: RwSignal::new(Ok(Vec::new())),
             editing: RwSignal::new(None),
             consoles: ConsoleTabs::new(layout == Layout::Site),
-            example: Example::new(commands),
             answers: RwSignal::default(),
             hints_shown: RwSignal::default(),
             race_began_at: RwSignal::default(),

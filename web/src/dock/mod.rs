@@ -11,6 +11,7 @@ use redstep_protocol::{Actor, Request, ScriptId};
 
 pub(crate) use console::console;
 use console::console_tabs;
+pub(crate) use stepper::stepper;
 
 use crate::app::{Place, use_app, use_session};
 use crate::session::set_if_changed;
@@ -60,7 +61,7 @@ pub(crate) fn Dock() -> impl IntoView {
         fold.view(),
     ]);
     let inspector = live(move || match (is_tracing.get(), shows_monitor.get()) {
-        (true, _) => div("inspector", vec![untrack(stepper::stepper)]),
+        (true, _) => div("inspector", vec![untrack(stepper)]),
         (false, true) => div("inspector", vec![span("eyebrow", "MONITOR"), untrack(monitor::monitor)]),
         (false, false) => nothing(),
     });

@@ -15,7 +15,7 @@ use crate::ui::{actor_class, actor_name, button, chip, lua};
 /// With more frozen clients than this, they are counted rather than named.
 const NAMED_FROZEN: usize = 4;
 
-pub(super) fn stepper() -> AnyView {
+pub(crate) fn stepper() -> AnyView {
     let session = use_session();
     let place = Memo::new(move |_| {
         let length = session.trace.read().as_ref().map_or(1, |trace| trace.length);

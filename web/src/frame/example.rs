@@ -1,51 +1,46 @@
-//! A runnable example in someone else's page: its commands, Run and Reset, and a console below.
+//! What an example in someone else's page becomes once it is run: a console with a clock, or the stepper.
 
 use leptos::prelude::*;
-use redstep_protocol::Request;
+use redstep_protocol::{Actor, Request};
 
 use super::when_open;
-use crate::app::{Example, use_app};
-use crate::dock::console;
-use crate::session::Phase;
+use crate::app::{use_app, use_session};
+use crate::dock::{console, stepper};
 use crate::ui::button;
-use crate::ui::html::{div, nothing, span};
+use crate::ui::format::clock;
+use crate::ui::html::{div, live, span};
 
 pub(super) fn example() -> AnyView {
+    div("terminal", vec![when_open(console_or_stepper)])
+}
+
+fn console_or_stepper() -> AnyView {
     let app = use_app();
-    let (session, Example { original, edited }) = (app.session, app.example);
-    let has_commands = !original.read_value().is_empty();
-    let is_open = move || *session.phase.read() == Phase::Open;
-    let run = move || session.act(Request::Type { console: app.consoles.active(), text: edited.get() });
-    let reset = move || {
-        edited.set(original.get_value());
-        session.try_again();
+    let own = Some(Actor::Console(app.consoles.active()));
+    let is_tracing =
+        Memo::new(move |_| app.session.trace.read().as_ref().is_some_and(|trace| trace.actor == own));
+    live(move || {
+        if is_tracing.get() {
+            untrack(stepper)
+        } else {
+            untrack(|| div("dock-pane", vec![console(), clock_bar()]))
+        }
+    })
+}
+
+fn clock_bar() -> AnyView {
+    let session = use_session();
+    let mover = move |label: &'static str, request: Request| {
+        button(label, move || session.act(request.clone())).class("button small quiet")
     };
-    let run_button = button(t!("Run", "运行"), run).class("button small primary").enabled(is_open);
-    let bar = vec![
-        if has_commands { run_button.view() } else { nothing() },
-        button(t!("Reset", "重置"), reset).class("button small").view(),
-        span("spacer", ""),
-        span("eyebrow", "Redstep"),
+    let controls = vec![
+        live(move || span("mono muted", &clock(session.now.get()))),
+        mover(t!("+1 s", "+1 秒"), Request::Advance(1000.0)).view(),
+        mover(t!("+10 s", "+10 秒"), Request::Advance(10_000.0)).view(),
+        mover(t!("Next timer", "下一个定时器"), Request::NextTimer)
+            .tip(t!("Jump to the next timeout or expiry", "跳到下一次超时或过期"))
+            .enabled(move || session.status.read().next_timer.is_some())
+            .view(),
     ];
-    let run_on_shortcut = move |event: web_sys::KeyboardEvent| {
-        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && is_open() {
-            run();
-        }
-    };
-    let commands = has_commands.then(|| {
-        view! {
-            <textarea
-                class="example-commands"
-                aria-label=t!("Example to run", "要运行的示例")
-                spellcheck="false"
-                autocapitalize="off"
-                rows=move || edited.read().split('\n').count().min(20).to_string()
-                prop:value=move || edited.get()
-                on:input=move |event| edited.set(event_target_value(&event))
-                on:keydown=run_on_shortcut
-            ></textarea>
-        }
-    });
-    view! { {commands} {div("row example-bar", bar)} {div("terminal dock-pane", vec![when_open(console)])} }
-        .into_any()
+    div("row example-clock", controls)
 }

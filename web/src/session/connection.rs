@@ -144,7 +144,7 @@ impl Session {
 
     fn post(self, request: Request, callback: Option<Callback>) {
         let Some(inner) = self.inner.try_get_value() else { return };
-        if matches!(request, Request::Type { .. }) {
+        if matches!(request, Request::Type { .. } | Request::Example { .. }) {
             self.catch_up_with_real_time();
         }
         let mut connection = inner.connection.borrow_mut();

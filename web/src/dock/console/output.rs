@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use redstep_protocol::{Actor, ConsoleLine, ConsoleState, LineKind, Pane, Request};
 
-use crate::app::{Layout, console_state, use_app, use_session};
+use crate::app::{console_state, use_app, use_session};
 use crate::dock::trace_button;
 use crate::i18n::say;
 use crate::ui::html::{div, live, nothing, span};
@@ -52,7 +52,7 @@ fn draw(line: &ConsoleLine) -> AnyView {
         LineKind::Error => vec![span("reply error", &line.text)],
     };
     parts.extend(aside.map(|aside| span("aside", &aside)));
-    parts.extend(line.script.filter(|_| use_app().layout != Layout::Console).map(trace_button));
+    parts.extend(line.script.map(trace_button));
     div("line", parts)
 }
 
