@@ -11,7 +11,7 @@ use super::{Answer, Exercise, Lesson, put_scripts};
 
 const EXERCISE_KEYS: &str = "kind task variant params explore hints always finally solution wrong right";
 const CASE_KEYS: &str =
-    "name params hidden setup explore scripts client always finally without renumber enough_states";
+    "name params hidden setup database explore scripts client always finally without renumber enough_states";
 
 impl Lesson {
     /// Comes after the guide, whose scripts it borrows.
