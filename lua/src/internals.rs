@@ -4,6 +4,7 @@ pub mod heap;
 mod layout;
 pub mod line_map;
 mod liveness;
+mod strings;
 
 use std::ffi::{c_int, c_void};
 
@@ -50,7 +51,7 @@ struct Call {
 
 #[repr(C, align(8))]
 struct Text {
-    next: *const c_void,
+    next: *mut Text,
     header: [u8; 3],
     hash: u32,
     length: usize,
@@ -100,10 +101,19 @@ struct Prototype {
 /// The start of what all threads of a VM share.
 #[repr(C)]
 struct Shared {
-    strings: *const c_void,
-    string_counts: [c_int; 2],
+    chains: *mut *mut Text,
+    string_count: u32,
+    chain_count: c_int,
     allocator: *const c_void,
     allocator_data: *const Host,
+    current_white: u8,
+    collector_phase: u8,
+    sweep_position: c_int,
+    lists_and_counts: [usize; 13],
+    collector_settings: [c_int; 2],
+    panic: *const c_void,
+    registry: Value,
+    main_thread: *mut Thread,
 }
 
 #[repr(C)]

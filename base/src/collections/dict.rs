@@ -99,7 +99,7 @@ fn against<V>(hash: u32, key: &[u8]) -> impl Fn(&Slot<V>) -> Ordering {
 }
 
 /// The same on every platform. A collision costs only a comparison of the keys.
-fn hash(key: &[u8]) -> u32 {
+pub fn hash(key: &[u8]) -> u32 {
     const ODD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
     let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(ODD_MULTIPLIER);
     let (words, tail) = key.as_chunks();

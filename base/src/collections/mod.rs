@@ -5,6 +5,6 @@ mod dict;
 mod sorted_map;
 mod tree;
 
-pub use dict::Dict;
+pub use dict::{Dict, hash as hash_bytes};
 pub use sorted_map::SortedMap;
 pub use tree::Tree;

@@ -4,6 +4,7 @@
 use std::mem::offset_of;
 
 use super::heap::NativeClosure;
+use super::strings::Userdata;
 use super::{Call, Closure, Node, Prototype, Shared, Table, Text, Thread, Upvalue, Value};
 
 /// A measure in Rust, the same in C, and its value with 64-bit pointers and on wasm32.
@@ -49,6 +50,14 @@ const MEASURES: &[(usize, &str, usize, usize)] = &[
     (offset_of!(Prototype, child_count), "offsetof(Proto, sizep)", 88, 52),
     (offset_of!(Prototype, shape), "offsetof(Proto, nups)", 112, 72),
     (offset_of!(Shared, allocator_data), "offsetof(global_State, ud)", 24, 16),
+    (offset_of!(Shared, string_count), "offsetof(global_State, strt.nuse)", 8, 4),
+    (offset_of!(Shared, chain_count), "offsetof(global_State, strt.size)", 12, 8),
+    (offset_of!(Shared, current_white), "offsetof(global_State, currentwhite)", 32, 20),
+    (offset_of!(Shared, collector_phase), "offsetof(global_State, gcstate)", 33, 21),
+    (offset_of!(Shared, main_thread), "offsetof(global_State, mainthread)", 176, 112),
+    (size_of::<Userdata>(), "sizeof(Udata)", 40, 24),
+    (offset_of!(Userdata, globals), "offsetof(Udata, uv.env)", 24, 12),
+    (offset_of!(Userdata, length), "offsetof(Udata, uv.len)", 32, 16),
     (offset_of!(Thread, status), "offsetof(lua_State, status)", 10, 6),
     (offset_of!(Thread, top), "offsetof(lua_State, top)", 16, 8),
     (offset_of!(Thread, base), "offsetof(lua_State, base)", 24, 12),
