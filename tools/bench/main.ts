@@ -5,6 +5,7 @@ import { reportMemory } from './memory.ts'
 import { reportRaces } from './races.ts'
 import { startRedis } from './redis-server.ts'
 import { reportScale } from './scale.ts'
+import { reportServer } from './server.ts'
 import { reportSession } from './session.ts'
 import { reportSize } from './size.ts'
 import { reportSpeed } from './speed.ts'
@@ -14,6 +15,7 @@ const REPORTS: Record<string, (redisPort: number) => void | Promise<void>> = {
   speed: reportSpeed,
   memory: reportMemory,
   scale: reportScale,
+  server: reportServer,
   races: reportRaces,
   session: reportSession,
 }
@@ -25,8 +27,8 @@ if (unknown !== undefined) {
   process.exit(2)
 }
 
-await buildPackage('release')
-const redisPort = await startRedis()
+if (names.some(name => name !== 'server')) await buildPackage('release')
+const { port: redisPort } = await startRedis()
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}`)
 for (const name of names) await REPORTS[name]!(redisPort)
 process.exit(0)
