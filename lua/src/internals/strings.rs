@@ -31,7 +31,12 @@ pub(super) struct Userdata {
 
 unsafe extern "C-unwind" {
     /// Counts the block for the collector, and raises an error if there is no memory.
-    fn luaM_realloc_(thread: *mut ffi::lua_State, block: *mut c_void, old_size: usize, size: usize) -> *mut c_void;
+    fn luaM_realloc_(
+        thread: *mut ffi::lua_State,
+        block: *mut c_void,
+        old_size: usize,
+        size: usize,
+    ) -> *mut c_void;
 }
 
 fn hash(bytes: &[u8]) -> u32 {
@@ -58,7 +63,9 @@ unsafe extern "C-unwind" fn intern(thread: *mut Thread, start: *const u8, length
         let white = (*shared).current_white & WHITES;
         let mut text = *chain((*shared).chains, (*shared).chain_count, hash);
         while !text.is_null() {
-            if (*text).hash == hash && slice::from_raw_parts(text.add(1).cast::<u8>(), (*text).length) == bytes {
+            if (*text).hash == hash
+                && slice::from_raw_parts(text.add(1).cast::<u8>(), (*text).length) == bytes
+            {
                 // Garbage that the collector has yet to sweep is in use again.
                 if (*text).header[1] & WHITES & !white != 0 {
                     (*text).header[1] ^= WHITES;
@@ -68,9 +75,15 @@ unsafe extern "C-unwind" fn intern(thread: *mut Thread, start: *const u8, length
             text = (*text).next;
         }
 
-        let text = luaM_realloc_(thread.cast(), ptr::null_mut(), 0, size_of::<Text>() + length + 1).cast::<Text>();
+        let text =
+            luaM_realloc_(thread.cast(), ptr::null_mut(), 0, size_of::<Text>() + length + 1).cast::<Text>();
         let head = chain((*shared).chains, (*shared).chain_count, hash);
-        text.write(Text { next: head.replace(text), header: [ffi::LUA_TSTRING as u8, white, 0], hash, length });
+        text.write(Text {
+            next: head.replace(text),
+            header: [ffi::LUA_TSTRING as u8, white, 0],
+            hash,
+            length,
+        });
         let copy = text.add(1).cast::<u8>();
         copy.copy_from_nonoverlapping(bytes.as_ptr(), length);
         copy.add(length).write(0);
@@ -112,7 +125,11 @@ unsafe extern "C-unwind" fn resize(thread: *mut Thread, count: c_int) {
 
 /// Has nothing to do with strings, but is in the same file.
 #[unsafe(export_name = "luaS_newudata")]
-unsafe extern "C-unwind" fn new_userdata(thread: *mut Thread, length: usize, globals: *const Table) -> *mut Userdata {
+unsafe extern "C-unwind" fn new_userdata(
+    thread: *mut Thread,
+    length: usize,
+    globals: *const Table,
+) -> *mut Userdata {
     // SAFETY: Lua gives a live thread. The collector expects userdata right after the main thread in its list.
     unsafe {
         let size = length.saturating_add(size_of::<Userdata>());
@@ -141,7 +158,8 @@ mod tests {
             let hashes = (1000..3000).map(|id| {
                 stack.push_bytes(format!(r#"{{"id":{id},"text":"{}"}}"#, "x".repeat(padding)).as_bytes());
                 // SAFETY: the value on top is a string, whose payload points at its `Text`.
-                let hash = unsafe { (**(*stack.raw().cast::<Thread>()).top.sub(1).cast::<*const Text>()).hash };
+                let hash =
+                    unsafe { (**(*stack.raw().cast::<Thread>()).top.sub(1).cast::<*const Text>()).hash };
                 stack.pop(1);
                 hash
             });
