@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import ts from 'typescript'
 import { DIST, ROOT } from '../paths.ts'
 import { bundle } from './bundle.ts'
+import { commandFiles } from './command.ts'
 import { writeDirectory } from './files.ts'
 import { compile, type Mode, moduleFiles } from './wasm.ts'
 
@@ -16,6 +17,7 @@ export async function buildPackage(mode: Mode): Promise<string> {
   const options = { minify: false, define: { THREAD_SOURCE: JSON.stringify(thread) } }
   const directory = join(DIST, 'package')
   writeDirectory(directory, {
+    ...(await commandFiles(mode)),
     'package.json': readFileSync(join(SOURCE, 'package.json')),
     'README.md': readFileSync(join(ROOT, 'docs/javascript.md')),
     LICENSE: readFileSync(join(ROOT, 'LICENSE')),
