@@ -31,6 +31,55 @@ crate::data! {
         pub waiters: Vec<Waiter>,
         /// A stream's consumer groups.
         pub groups: Vec<Group>,
+        /// Set where there is more of the name, or there are more groups.
+        pub name_excerpt: Option<Excerpt>,
+        pub groups_excerpt: Option<Excerpt>,
+        /// Drawn in place of the items.
+        pub picture: Option<Picture>,
+        /// While memory has a limit, what the eviction policy goes by.
+        pub usage: Option<Usage>,
+    }
+
+    /// The part on show of something long: bytes of a value, bits, groups or pending entries.
+    pub struct Excerpt {
+        /// For `Request::ScrollKey`, which reaches the rest.
+        pub id: String,
+        pub first: u32,
+        pub count: u32,
+        pub total: u32,
+        /// False for text of which only the start is shown, until it is scrolled.
+        pub is_open: bool,
+    }
+
+    pub enum Picture {
+        /// `ones` counts the whole string's.
+        Bits { bits: Vec<Bit>, columns: u32, ones: u32, excerpt: Excerpt },
+        /// A HyperLogLog's count, and what that was if the last step changed it.
+        Estimate { now: u32, before: Option<u32> },
+        /// The longitude and latitude of each item.
+        Points(Vec<(f64, f64)>),
+    }
+
+    #[derive(Copy)]
+    pub struct Bit {
+        pub is_set: bool,
+        pub changed: bool,
+    }
+
+    #[derive(Copy)]
+    pub enum Usage {
+        /// OBJECT IDLETIME.
+        IdleSeconds(u32),
+        /// OBJECT FREQ.
+        Frequency(u32),
+    }
+
+    /// The keys' memory against what `maxmemory` leaves for them, in bytes.
+    pub struct Memory {
+        pub used: f64,
+        pub room: f64,
+        pub policy: String,
+        pub evicted_keys: u32,
     }
 
     #[derive(Copy, Eq)]
@@ -66,11 +115,17 @@ crate::data! {
     /// | hash | field | value |
     /// | sorted set | member | score, as Redis prints it |
     /// | stream | ID | `field value` pairs, joined by `, ` |
+    #[derive(Default)]
     pub struct Item {
         pub name: String,
         pub value: String,
         /// Added or changed by the last step.
         pub changed: bool,
+        /// When a hash's field expires.
+        pub expires_at: Option<f64>,
+        /// Set where the name, or the value, is longer than is shown.
+        pub name_excerpt: Option<Excerpt>,
+        pub value_excerpt: Option<Excerpt>,
     }
 
     /// The bar runs from `since` to `at`, so the card does not change as the clock moves.
@@ -92,8 +147,9 @@ crate::data! {
         pub name: String,
         pub last_delivered: String,
         pub pending_count: u32,
-        /// The first [`KEY_ITEMS`] entries that are not yet acknowledged.
+        /// At most [`KEY_ITEMS`] of the entries that are not yet acknowledged.
         pub pending: Vec<Pending>,
+        pub pending_excerpt: Option<Excerpt>,
     }
 
     pub struct Pending {

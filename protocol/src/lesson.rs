@@ -90,6 +90,8 @@ crate::data! {
         pub page: u32,
         /// Whether the code and the parameters are those that the page narrates.
         pub on_page: bool,
+        /// Whether it is the learner's own go at the exercise, rather than the lesson's solution.
+        pub is_own_answer: bool,
         /// In an exercise, the parts that the judge takes from the lesson, whatever the learner makes of them.
         pub locked: Vec<Part>,
         /// In an exercise, the parts that the judge knows by name, and which so cannot be renamed or removed.

@@ -87,7 +87,7 @@ crate::data! {
         Watch { pane: Pane, window: Window },
         /// Shows only the keys and channels whose names start with this.
         FilterKeys(String),
-        /// Scrolls the items of the key with this [`Key::id`](crate::Key::id).
+        /// Scrolls the items of the key with this [`Key::id`](crate::Key::id), or an [`Excerpt`](crate::Excerpt).
         ScrollKey { id: String, first: u32 },
         /// Opens a script's recording. Until `CloseTrace` or an action, the keys pane shows the keys as they
         /// stood at the moment on show.

@@ -27,6 +27,10 @@ crate::data! {
         pub latest_client: Option<u32>,
         /// The last script to have run.
         pub latest_script: Option<ScriptId>,
+        /// The row in the keys pane of the first key that the step changed.
+        pub changed_key: Option<u32>,
+        /// The first server's, while it has a limit.
+        pub memory: Option<crate::Memory>,
     }
 
     pub struct Branch {

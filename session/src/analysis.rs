@@ -112,6 +112,7 @@ impl Analysis {
 impl Session {
     pub(super) fn find_race(&mut self) -> Answer {
         self.check_code()?;
+        self.leave_break_exercise();
         self.analysis.race = None;
         self.analysis.race = Some(Job::Running(Search::new(self.variants.scenario())?));
         self.analysis.exercise_is_latest = false;

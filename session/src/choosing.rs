@@ -254,6 +254,22 @@ impl Session {
         }
     }
 
+    /// The race finder's schedule would pass a break-it exercise, so it works on a copy in a tab of its own.
+    pub(super) fn leave_break_exercise(&mut self) {
+        const NAME: &str = "race finder";
+        if self.variants.exercise() != Some(ExerciseKind::Break) {
+            return;
+        }
+        let scenario = self.variants.scenario().clone();
+        let is_unchanged = |tab: &Tab| tab.kind == Kind::Copy && tab.name == NAME && tab.scenario == scenario;
+        let index = self.variants.tabs.iter().position(is_unchanged).unwrap_or_else(|| {
+            let title = text!("Race finder", "竞态查找");
+            self.variants.tabs.push(Tab::new(Kind::Copy, NAME.into(), title, scenario.clone()));
+            self.variants.tabs.len() - 1
+        });
+        self.switch_tab(index, scenario);
+    }
+
     /// The solution has a tab of its own, so that it overwrites nothing of the learner's.
     pub(super) fn show_solution(&mut self) -> Answer {
         let Some(lesson) = &self.variants.lesson else { return Ok(None) };

@@ -172,7 +172,7 @@ impl Session {
 
             Request::Watch { pane, window } => self.view.watch(pane, window),
             Request::FilterKeys(prefix) => self.view.keys.prefix = prefix,
-            Request::ScrollKey { id, first } => _ = self.view.keys.scrolled.insert(id, first),
+            Request::ScrollKey { id, first } => self.view.keys.scrolled.insert(id, first),
             Request::OpenTrace(id) => self.trace = Some(OpenTrace::record(&self.history, id)?),
             Request::SeekTrace(index) => self.trace.iter_mut().for_each(|trace| trace.seek(index as usize)),
             Request::CloseTrace => self.trace = None,

@@ -274,7 +274,8 @@ browserTest('under a strict CSP, the sandbox models a race and saves it as a les
     HTMLAnchorElement.prototype.click = () => {}
   })
   await answers(page, 'PING', 'PONG')
-  assert.ok(!site.requests.includes('/editor.js'))
+  // The service worker fetches it in the background, but the page must not have.
+  assert.ok(await page.evaluate(() => !performance.getEntriesByType('resource').some(({ name }) => name.includes('editor.js'))))
 
   await press(page, 'Edit code')
   await press(page, 'Add a script')

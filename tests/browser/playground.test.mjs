@@ -95,7 +95,7 @@ browserTest('a long run draws only the rows near the viewport', async context =>
   await atStep(page, 2)
 })
 
-browserTest('a guide asks before it tells, and solving the exercise marks the lesson done', async context => {
+browserTest('a guide asks before it tells, and its solution passes but does not mark the lesson done', async context => {
   const { page, server } = await openFixture(context, 'shop')
   assert.deepEqual(await texts(page, '.reveal'), [])
   await page.locator('.choice ::-p-text(zero)').click()
@@ -117,7 +117,7 @@ browserTest('a guide asks before it tells, and solving the exercise marks the le
   await press(page, 'Check my fix')
   await see(page, '.guide .search', 'Solved')
   await page.goto(server.url)
-  await see(page, '.course-card', 'done')
+  await see(page, '.course-card', 'started')
 })
 
 browserTest('clients ask for input, block and sleep, and the clock wakes them', async context => {

@@ -1,10 +1,10 @@
 /** The code editor, bundled by itself and loaded on first use. `src/editor/code.rs` has the other side. */
 
 import { acceptCompletion, autocompletion } from '@codemirror/autocomplete'
-import { history, historyKeymap, indentLess, indentMore, standardKeymap } from '@codemirror/commands'
+import { history, historyKeymap, indentLess, indentMore, insertNewline, standardKeymap } from '@codemirror/commands'
 import { HighlightStyle, indentOnInput, StreamLanguage, syntaxHighlighting } from '@codemirror/language'
 import { lua } from '@codemirror/legacy-modes/mode/lua'
-import { EditorState, type Extension, Transaction } from '@codemirror/state'
+import { EditorState, type Extension, Prec, Transaction } from '@codemirror/state'
 import { EditorView, keymap, lineNumbers } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 import { completions, type Kind, type Vocabulary } from './completion.ts'
@@ -48,6 +48,9 @@ const KEYS = keymap.of([
   ...historyKeymap,
 ])
 
+// A whole line of the setup may be one word, so there only Tab accepts a completion.
+const ENTER_ENDS_LINE = Prec.highest(keymap.of([{ key: 'Enter', run: insertNewline }]))
+
 export function createEditor(parent: HTMLElement, language: string, onChange: (text: string) => void): CodeEditor {
   adoptStyles()
   const phrases: Record<string, string> = language.startsWith('zh') ? CHINESE : {}
@@ -62,6 +65,7 @@ export function createEditor(parent: HTMLElement, language: string, onChange: (t
       extensions: [
         kind === 'setup' ? [] : LUA,
         KEYS,
+        kind === 'setup' ? ENTER_ENDS_LINE : [],
         history(),
         lineNumbers(),
         errorMarks,

@@ -1,7 +1,6 @@
 //! What an embedded app tells the page around it.
 
 use leptos::prelude::*;
-use redstep_protocol::Verdict;
 use serde::Serialize;
 
 use crate::session::{Phase, Session};
@@ -30,11 +29,7 @@ impl Report {
             pages,
             broken: broken.map(|(property, _)| property.name.en.clone()).collect(),
             finished: session.status.read().finished,
-            solved: session
-                .exercise
-                .read()
-                .as_ref()
-                .is_some_and(|judgement| judgement.verdict == Verdict::Safe),
+            solved: session.is_solved(),
         })
     }
 }

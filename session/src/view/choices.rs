@@ -3,13 +3,14 @@
 use redstep_course::Lesson;
 use redstep_protocol::{Choices, Part};
 
-use crate::variants::Variants;
+use crate::variants::{Kind, Variants};
 
 pub(super) fn choices(variants: &Variants) -> Choices {
     let mut choices = variants.choices();
     let Some(lesson) = &variants.lesson else { return choices };
     let (start, _) = lesson.run_to_page(variants.page as usize);
     choices.on_page = variants.current == start.variant && lesson.scenario(&start) == *variants.scenario();
+    choices.is_own_answer = variants.tab().kind == Kind::Exercise;
     if choices.in_exercise {
         for (part, is_editable) in given_parts(lesson, variants) {
             choices.given.push(part);

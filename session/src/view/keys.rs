@@ -1,6 +1,5 @@
 //! The cards of the keys pane.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use redstep::inspect::{Listeners, Topic};
@@ -8,9 +7,11 @@ use redstep::{Bytes, ClientId, Engine};
 use redstep_base::collections::SortedMap;
 use redstep_course::Lesson;
 use redstep_protocol::limits::DRAWN_BYTES;
-use redstep_protocol::{Drawing, Expiry, KEY_ITEMS, Key, KeyKind, Waiter};
+use redstep_protocol::{Drawing, Expiry, KEY_ITEMS, Key, KeyKind, Usage, Waiter};
 
-use super::items::{describe, groups, items, mark_changes};
+use super::excerpts::Scrolled;
+use super::items::{describe, groups, items, mark_changes, scrolled_items};
+use super::pictures::picture;
 use crate::brief;
 use crate::history::{Lifetime, Name, State};
 
@@ -27,8 +28,7 @@ const TOPICS: [(Topic, KeyKind); 3] = [
 #[derive(Default)]
 pub(crate) struct KeyOptions {
     pub prefix: String,
-    /// The first item on show, by card.
-    pub scrolled: BTreeMap<String, u32>,
+    pub scrolled: Scrolled,
 }
 
 pub(super) struct KeyScene<'a> {
@@ -75,6 +75,17 @@ impl<'a> KeyScene<'a> {
         self.ranges.iter().map(Range::len).sum()
     }
 
+    /// The row of the first key that the last step changed.
+    pub fn first_changed(&self) -> Option<u32> {
+        let (keys, touched) = (&self.ranges[0], &self.state.keyspaces[self.server as usize].touched);
+        let at = touched
+            .iter()
+            .take(KEY_ITEMS as usize)
+            .filter_map(|(name, ())| self.names.position(name).ok())
+            .find(|at| keys.contains(at))?;
+        Some((at - keys.start) as u32)
+    }
+
     pub fn card(&self, mut index: usize) -> Option<Key> {
         for (section, range) in self.ranges.iter().enumerate() {
             if index < range.len() {
@@ -118,25 +129,36 @@ impl<'a> KeyScene<'a> {
         let old = self.before.databases()[db].get(key).map(|entry| &entry.value).filter(|_| card.changed);
         if let Some(entry) = engine.databases()[db].get(key) {
             (card.kind, card.length) = describe(&entry.value);
-            let scrolled = self.options.scrolled.get(&card.id).filter(|_| card.kind != KeyKind::String);
-            card.first = scrolled.map_or(0, |first| (*first).min(card.length.saturating_sub(1)));
-            let (first, count) = (card.first as usize, KEY_ITEMS as usize);
-            card.items = items(&entry.value, first..first + count);
-            card.groups = groups(&entry.value);
+            let (scrolled, count) = (&self.options.scrolled, KEY_ITEMS as usize);
+            let total = if card.kind == KeyKind::String { 1 } else { card.length as usize };
+            let shown = scrolled.page(&card.id, count, total);
+            let first = shown.start;
+            card.first = first as u32;
+            card.items = scrolled_items(&card.id, &entry.value, shown.clone(), scrolled);
+            (card.groups, card.groups_excerpt) = groups(&card.id, &entry.value, scrolled);
+            let before = if card.changed { old } else { Some(&entry.value) };
+            card.picture = picture(&card.id, drawing, (before, &entry.value), shown.clone(), scrolled);
+            if engine.memory_use().maxmemory.is_some() {
+                let idle = || Some(Usage::IdleSeconds(engine.idle_seconds_of(entry)? as u32));
+                card.usage =
+                    engine.frequency_of(entry).map(|uses| Usage::Frequency(uses.into())).or_else(idle);
+            }
             card.expiry = entry.expires_at.map(|at| Expiry {
                 since: lifetime.map_or(world.now(), |lifetime| lifetime.since).min(at) as f64,
                 at: at as f64,
             });
             if card.changed {
                 let nearby = first.saturating_sub(count)..first + 2 * count;
-                mark_changes(&mut card.items, old.map(|old| items(old, nearby)).unwrap_or_default());
+                let before = old.map(|old| items(old, nearby)).unwrap_or_default();
+                mark_changes(&mut card.items, &items(&entry.value, shown), before);
             }
         }
         let old_string =
             old.filter(|old| describe(old).0 == KeyKind::String).and_then(|old| items(old, 0..1).pop());
-        card.before = old_string
-            .map(|item| item.value)
-            .filter(|old| card.items.first().is_none_or(|new| new.value != *old));
+        card.before =
+            old_string.map(|item| item.value).filter(|_| card.items.first().is_none_or(|new| new.changed));
+        (card.name, card.name_excerpt) =
+            self.options.scrolled.text(format!("{}/key", card.id), &[key], brief::LABEL_BYTES);
         card
     }
 
@@ -177,6 +199,10 @@ fn blank(space: &str, name: &Bytes) -> Key {
         before: None,
         waiters: Vec::new(),
         groups: Vec::new(),
+        name_excerpt: None,
+        groups_excerpt: None,
+        picture: None,
+        usage: None,
     }
 }
 

@@ -1,9 +1,11 @@
 //! What the page holds, and the changes that bring it up to date.
 
 mod choices;
+mod excerpts;
 mod items;
 mod keys;
 mod servers;
+mod pictures;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,7 +14,7 @@ use redstep_checker::Action;
 use redstep_course::Lesson;
 use redstep_protocol::limits::{CONSOLES, FACTS_SHOWN, WINDOW_ROWS};
 use redstep_protocol::{
-    Actor, Change, Choices, Client, Console, ConsoleLine, ConsoleState, Fact, Key, Lane, Mistake, Model,
+    Actor, Change, Choices, Client, Console, ConsoleLine, ConsoleState, Fact, Key, Lane, Memory, Mistake, Model,
     Moment, MonitorLine, Pane, PropertyState, Rows, ScriptId, Search, ServerState, Status, Step, Text, Trace,
     Window, text,
 };
@@ -125,6 +127,9 @@ impl Session {
         let actor_at = |index| history.log.row(index)?.actor;
         let client_at =
             |index| if let Some(Actor::Client(client)) = actor_at(index) { Some(client) } else { None };
+        let memory = world.engine().memory_use();
+        let scene =
+            KeyScene::new(history.now(), 0, world.engine(), self.variants.lesson.as_ref(), &self.view.keys);
         let scripts = &history.log.scripts;
         let last_script = scripts.through(history.position() as u32).last();
         Status {
@@ -143,6 +148,13 @@ impl Session {
             pending: self.pending() as u32,
             actor: history.position().checked_sub(1).and_then(actor_at),
             latest_client: (0..history.position()).rev().take(RECENT_STEPS).find_map(client_at),
+            changed_key: scene.first_changed(),
+            memory: memory.maxmemory.map(|limit| Memory {
+                used: memory.data_bytes as f64,
+                room: limit.saturating_sub(memory.base_bytes) as f64,
+                policy: memory.policy.into(),
+                evicted_keys: memory.evicted_keys as u32,
+            }),
             latest_script: last_script
                 .map(|&(step, _)| ScriptId { step, nth: scripts.of(step).len() as u32 - 1 }),
         }

@@ -29,6 +29,12 @@ pub(crate) fn Dock() -> impl IntoView {
         Memo::new(move |_| session.model.read().programs.is_empty() && app.editing.read().is_none());
     let root = NodeRef::new();
     follow_the_run(root);
+    Effect::new(move |was_alone: Option<bool>| {
+        if was_alone == Some(true) && !is_alone.get() && session.outline.read_untracked().is_none() {
+            tabs.fold();
+        }
+        is_alone.get()
+    });
     Effect::new(move || _ = is_tracing.get().then(|| app.show(Place::Dock)));
 
     let toggle_monitor = move || {

@@ -4,12 +4,13 @@ use leptos::html::Details;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::home::progress_mark;
+use super::home::{chapter_title, chapters, progress_mark};
 use crate::app::{Layout, Theme, use_app};
 use crate::i18n::{Language, say};
 use crate::route::{HOME_ADDRESS, SANDBOX_ADDRESS, TEACHER_ADDRESS, lesson_address};
 use crate::session::Phase;
 use crate::ui::button;
+use crate::ui::html::{div, span};
 use crate::workspace::{run_buttons, title};
 
 #[component]
@@ -87,7 +88,15 @@ fn LessonMenu() -> impl IntoView {
             }
             .into_any()
         };
-        app.course.read().iter().flatten().enumerate().map(item).collect::<Vec<_>>().into_any()
+        let course = app.course.read();
+        let chapter = |lessons: Vec<(usize, &crate::host::Entry)>| {
+            let title = span("eyebrow menu-chapter", &chapter_title(lessons[0].1));
+            div("menu-group", [title].into_iter().chain(lessons.into_iter().map(item)).collect())
+        };
+        div(
+            "menu-chapters",
+            chapters(course.as_deref().unwrap_or_default()).into_iter().map(chapter).collect(),
+        )
     };
     view! {
         <details

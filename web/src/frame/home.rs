@@ -8,8 +8,9 @@ use crate::host::Entry;
 use crate::i18n::say;
 use crate::progress::Progress;
 use crate::route::{SANDBOX_ADDRESS, TEACHER_ADDRESS, lesson_address};
+use crate::ui::html::{div, span};
 use crate::ui::markdown::inline_markdown;
-use crate::ui::{button, chip};
+use crate::ui::{boxed, button, chip};
 use crate::workspace::still_diagram;
 
 #[component]
@@ -64,15 +65,23 @@ pub(super) fn Home() -> impl IntoView {
     }
 }
 
-/// Leads to the first lesson that is not finished.
+/// Leads to the next lesson that is not finished.
 fn start_link() -> AnyView {
     let course = use_app().course.get().unwrap_or_default();
-    let unfinished = course.iter().find(|entry| Progress::of(&entry.name) != Progress::Done);
-    let Some(entry) = unfinished.or(course.first()) else { return ().into_any() };
-    let label = if course.iter().all(|entry| Progress::of(&entry.name) == Progress::New) {
-        t!("Start the first lesson →", "开始第一课 →").to_owned()
-    } else {
-        tf!("Continue: {} →", "继续：{} →", say(&entry.title))
+    let Some(first) = course.first() else { return ().into_any() };
+    // A reader who began at a later chapter goes on from there.
+    let progress: Vec<Progress> = course.iter().map(|entry| Progress::of(&entry.name)).collect();
+    let furthest = progress.iter().rposition(|progress| *progress != Progress::New);
+    let mut ahead = (0..course.len()).cycle().skip(furthest.unwrap_or(0)).take(course.len());
+    let (entry, label) = match (furthest, ahead.find(|index| progress[*index] != Progress::Done)) {
+        (None, _) => (first, t!("Start the first lesson →", "开始第一课 →").to_owned()),
+        (_, Some(next)) => (&course[next], tf!("Continue: {} →", "继续：{} →", say(&course[next].title))),
+        (_, None) => {
+            return span(
+                "course-finished callout good",
+                t!("✓ You have finished the course.", "✓ 你已学完全部课程。"),
+            );
+        }
     };
     view! { <a class="button primary" href=lesson_address(&entry.name)>{label}</a> }.into_any()
 }
@@ -115,8 +124,17 @@ fn course() -> AnyView {
     let app = use_app();
     match &*app.course.read() {
         Ok(entries) => {
-            let cards: Vec<AnyView> = entries.iter().enumerate().map(lesson_card).collect();
-            view! { <ol class="course">{cards}</ol> }.into_any()
+            let chapters = chapters(entries);
+            let links = chapters.iter().filter(|_| chapters.len() > 1).map(|lessons| {
+                let (_, first) = lessons[0];
+                view! { <a class="button small" href=lesson_address(&first.name)>{chapter_title(first)}</a> }.into_any()
+            });
+            let mut links: Vec<AnyView> = links.collect();
+            if !links.is_empty() {
+                links.insert(0, span("muted", t!("Know some Redis already? Start at", "已经用过 Redis？可以直接从这里开始：")));
+            }
+            let sections = chapters.iter().map(|lessons| chapter(lessons));
+            div("chapters", [boxed("row chapter-links", links)].into_iter().chain(sections).collect())
         }
         Err(reason) => view! {
             <div class="callout bad row" role="alert">
@@ -128,16 +146,51 @@ fn course() -> AnyView {
     }
 }
 
+/// The lessons that share each topic, with their places in the course.
+pub(super) fn chapters(entries: &[Entry]) -> Vec<Vec<(usize, &Entry)>> {
+    let mut chapters = Vec::<Vec<(usize, &Entry)>>::new();
+    for (index, entry) in entries.iter().enumerate() {
+        match chapters.iter_mut().find(|lessons| lessons[0].1.topic.en == entry.topic.en) {
+            Some(lessons) => lessons.push((index, entry)),
+            None => chapters.push(vec![(index, entry)]),
+        }
+    }
+    chapters
+}
+
+pub(super) fn chapter_title(lesson: &Entry) -> String {
+    if lesson.topic.en.is_empty() { t!("Lessons", "课程").to_owned() } else { say(&lesson.topic) }
+}
+
+fn chapter(lessons: &[(usize, &Entry)]) -> AnyView {
+    let done = lessons.iter().filter(|(_, entry)| Progress::of(&entry.name) == Progress::Done).count();
+    let standing = match (done, lessons.len()) {
+        (0, 1) => t!("1 lesson", "共 1 课").to_owned(),
+        (0, all) => tf!("{all} lessons", "共 {all} 课"),
+        (_, all) => tf!("{done} of {all} done", "已完成 {done}/{all}"),
+    };
+    let cards: Vec<AnyView> = lessons.iter().copied().map(lesson_card).collect();
+    view! {
+        <section class="chapter">
+            <div>
+                <h3 class="chapter-title">{chapter_title(lessons[0].1)}</h3>
+                {span("muted", &standing)}
+            </div>
+            <ol class="course">{cards}</ol>
+        </section>
+    }
+    .into_any()
+}
+
 fn lesson_card((index, entry): (usize, &Entry)) -> AnyView {
     view! {
         <li>
             <a class="course-card card" href=lesson_address(&entry.name)>
-                <span class="row">
+                <span class="course-head">
                     <span class="course-number">{(index + 1).to_string()}</span>
-                    <span class="eyebrow spacer">{say(&entry.topic)}</span>
+                    <strong class="course-title spacer">{say(&entry.title)}</strong>
                     {progress_mark(&entry.name)}
                 </span>
-                <strong class="course-title">{say(&entry.title)}</strong>
                 <span class="muted">{inline_markdown(&say(&entry.summary))}</span>
             </a>
         </li>

@@ -1,24 +1,24 @@
 //! What every key's card has: its name and type, its time to live, and who waits on it.
 
 use leptos::prelude::*;
-use redstep_protocol::{Drawing, Expiry, KEY_ITEMS, Key, KeyKind, Request, Waiter};
+use redstep_protocol::{Drawing, Excerpt, Expiry, Key, KeyKind, Picture, Usage, Waiter};
 
 use super::drawings;
+use super::excerpt::{Words, pager, readable};
 use crate::app::use_session;
-use crate::ui::format::{count, duration};
-use crate::ui::html::{div, live, nothing, slider, span};
-use crate::ui::{actor_class, actor_name, button, chip};
+use crate::ui::format::{bytes, count, duration, time_left};
+use crate::ui::html::{div, live, nothing, span};
+use crate::ui::{actor_class, actor_name, chip};
 
 pub(super) fn card(index: u32) -> AnyView {
     let session = use_session();
     let key = Memo::new(move |_| session.keys.read().get(index).cloned());
     let part = move |draw: fn(&Key) -> AnyView| live(move || key.read().as_ref().map_or_else(nothing, draw));
-    let is_long = Memo::new(move |_| key.read().as_ref().is_some_and(|key| last_page_start(key) > 0));
     view! {
         <div class="key card" class:changed=move || key.read().as_ref().is_some_and(|key| key.changed)>
             {part(head)}
             {part(drawings::contents)}
-            {live(move || if is_long.get() { untrack(|| pager(key)) } else { nothing() })}
+            {part(item_pager)}
             {part(drawings::groups)}
             {part(waiters)}
             {part(|key| key.expiry.map_or_else(nothing, expiry_bar))}
@@ -30,6 +30,11 @@ pub(super) fn card(index: u32) -> AnyView {
 fn head(key: &Key) -> AnyView {
     let length = count(key.length);
     let sized = |kind: &str| [kind, &length].join(" · ");
+    let pictured = match key.picture {
+        Some(Picture::Bits { ones, .. }) => Some(tf!("bitmap · {} set", "位图 · {} 位为 1", count(ones))),
+        Some(Picture::Estimate { .. }) => Some(["HyperLogLog · ", &bytes(key.length.into())].concat()),
+        _ => None,
+    };
     let kind = match (key.kind, key.drawing) {
         (KeyKind::List | KeyKind::Missing, Drawing::Queue(capacity @ 1..)) => {
             tf!("list · {length} of {capacity}", "列表 · {length} / {capacity}")
@@ -47,8 +52,19 @@ fn head(key: &Key) -> AnyView {
         (KeyKind::Channel, _) => t!("channel", "频道").to_owned(),
         (KeyKind::Pattern, _) => t!("channel pattern", "频道模式").to_owned(),
     };
-    let mut parts =
-        vec![span("key-name", if key.name.is_empty() { "\"\"" } else { &key.name }), chip("", kind)];
+    let mut parts = vec![
+        div(
+            "key-name",
+            vec![readable(if key.name.is_empty() { "\"\"" } else { &key.name }, key.name_excerpt.as_ref())],
+        ),
+        chip("", pictured.unwrap_or(kind)),
+    ];
+    parts.extend(key.usage.map(|usage| match usage {
+        Usage::IdleSeconds(idle) => {
+            chip("info", tf!("idle {}", "闲置 {}", duration(f64::from(idle) * 1000.0)))
+        }
+        Usage::Frequency(uses) => chip("info", tf!("frequency {uses}", "访问频率 {uses}")),
+    }));
     if key.db != 0 {
         parts.push(chip("", format!("db {}", key.db)));
     }
@@ -60,12 +76,6 @@ fn head(key: &Key) -> AnyView {
         parts.push(live(move || span("key-ttl", &["TTL ", &time_left(at, now.get())].concat())));
     }
     div("key-head", parts)
-}
-
-/// In whole seconds while there are many, so that a running clock does not make it flicker.
-fn time_left(until: f64, now: f64) -> String {
-    let left = (until - now).max(0.0);
-    duration(if left > 10_000.0 { (left / 1000.0).round() * 1000.0 } else { left })
 }
 
 fn expiry_bar(Expiry { since, at }: Expiry) -> AnyView {
@@ -98,39 +108,9 @@ fn waiters(key: &Key) -> AnyView {
     div("row key-waiters", [span("", label)].into_iter().chain((1..).zip(&key.waiters).map(draw)).collect())
 }
 
-/// The index of the first item when the last are on show; 0 if all fit.
-fn last_page_start(key: &Key) -> u32 {
-    if key.kind == KeyKind::String { 0 } else { key.length.saturating_sub(KEY_ITEMS) }
-}
-
-/// Moves through a value that has more items than a card shows.
-fn pager(key: Memo<Option<Key>>) -> AnyView {
-    let session = use_session();
-    let place =
-        Memo::new(move |_| key.read().as_ref().map_or((0, 0), |key| (key.first, last_page_start(key))));
-    let seek = move |first: u32| {
-        if let Some(key) = &*key.read() {
-            session.send(Request::ScrollKey { id: key.id.clone(), first: first.min(place.get().1) });
-        }
-    };
-    let turn = move |class, name: &'static str, by: i32| {
-        let to = move || place.get().0.saturating_add_signed(by).min(place.get().1);
-        button("", move || seek(to())).class(class).name(name).enabled(move || to() != place.get().0).view()
-    };
-    let range = move || [count(place.get().0 + 1), count(place.get().0 + KEY_ITEMS)].join("–");
-    let parts = vec![
-        turn(
-            "button small quiet icon-only icon shape-left",
-            t!("Earlier items", "前面的元素"),
-            -(KEY_ITEMS as i32),
-        ),
-        slider(t!("Items on show", "显示的元素").to_owned(), place, Box::new(seek)),
-        turn(
-            "button small quiet icon-only icon shape-forward",
-            t!("Later items", "后面的元素"),
-            KEY_ITEMS as i32,
-        ),
-        live(move || span("muted", &range())),
-    ];
-    div("key-pager", parts)
+fn item_pager(key: &Key) -> AnyView {
+    let (first, count, total) = (key.first, key.items.len() as u32, key.length);
+    let excerpt = Excerpt { id: key.id.clone(), first, count, total, is_open: true };
+    let has_items = !matches!(key.kind, KeyKind::String | KeyKind::Channel | KeyKind::Pattern);
+    pager(has_items.then_some(&excerpt), Words::items())
 }

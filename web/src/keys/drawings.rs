@@ -3,17 +3,27 @@
 use leptos::prelude::*;
 use redstep_protocol::{Drawing, Group, Item, KEY_ITEMS, Key, KeyKind};
 
+use super::excerpt::{Words, pager, readable};
+use super::pictures;
 use crate::app::use_session;
 use crate::ui::chip;
-use crate::ui::format::{count, duration};
+use crate::ui::format::{count, duration, time_left};
 use crate::ui::html::{div, live, nothing, span, table, table_row};
 
 /// A string up to this long is drawn large.
 const SHORT_BYTES: usize = 14;
 
 pub(super) fn contents(key: &Key) -> AnyView {
+    if let Some(picture) = &key.picture {
+        return pictures::picture(key, picture);
+    }
+    let has_expiries = key.items.iter().any(|item| item.expires_at.is_some());
     let rows = |headings: &[&str]| {
-        let row = |item: &Item| table_row(mark(item), &[&item.name, &item.value]);
+        let row = |item: &Item| {
+            let mut cells = vec![readable(&item.name, item.name_excerpt.as_ref()), value(item)];
+            cells.extend(has_expiries.then(|| item.expires_at.map_or_else(nothing, time_to_live)));
+            table_row(mark(item), cells)
+        };
         table(
             if key.kind == KeyKind::Stream { "ids" } else { "" },
             headings,
@@ -26,12 +36,13 @@ pub(super) fn contents(key: &Key) -> AnyView {
         (KeyKind::List, _) => slots(key, 0),
         (KeyKind::SortedSet | KeyKind::Missing, Drawing::Times) => times(key.items.clone()),
         (KeyKind::SortedSet, _) => rows(&[t!("member", "成员"), t!("score", "分值")]),
+        (KeyKind::Hash, _) if has_expiries => rows(&[t!("field", "字段"), t!("value", "值"), "TTL"]),
         (KeyKind::Hash, _) => rows(&[t!("field", "字段"), t!("value", "值")]),
         (KeyKind::Stream, _) if !key.items.is_empty() => rows(&["ID", t!("fields", "字段")]),
         (KeyKind::Set, _) => table(
             "",
             &[t!("member", "成员")],
-            key.items.iter().map(|item| table_row(mark(item), &[&item.value])).collect(),
+            key.items.iter().map(|item| table_row(mark(item), vec![value(item)])).collect(),
         ),
         (KeyKind::Missing, _) if key.before.is_some() => string(key),
         _ => nothing(),
@@ -40,6 +51,15 @@ pub(super) fn contents(key: &Key) -> AnyView {
 
 fn mark(item: &Item) -> &'static str {
     if item.changed { "fresh" } else { "" }
+}
+
+fn value(item: &Item) -> AnyView {
+    readable(visible(&item.value), item.value_excerpt.as_ref())
+}
+
+fn time_to_live(at: f64) -> AnyView {
+    let now = use_session().now;
+    live(move || span("field-ttl", &time_left(at, now.get())))
 }
 
 /// An empty string would be invisible.
@@ -53,24 +73,19 @@ fn string(key: &Key) -> AnyView {
         parts.push(span("visually-hidden", t!("was", "原为")));
         parts.push(span("string-before", visible(before)));
     }
-    if let Some(Item { value, .. }) = key.items.first() {
+    if let Some(item) = key.items.first() {
         parts.push(span("visually-hidden", if parts.is_empty() { "" } else { t!("now", "现为") }));
-        parts.push(span(
-            if value.len() <= SHORT_BYTES { "string-value short" } else { "string-value" },
-            visible(value),
-        ));
+        let class = if item.value.len() <= SHORT_BYTES { "string-value short" } else { "string-value" };
+        parts.push(div(class, vec![value(item)]));
     }
-    let is_long = key.items.iter().any(|item| item.value.len() > 8 * SHORT_BYTES);
-    view! { <div class="string" tabindex=is_long.then_some("0")>{parts}</div> }.into_any()
+    div("string", parts)
 }
 
 /// The head of the list is on the left. Free slots are outlined, and any beyond the capacity are marked.
 fn slots(key: &Key, capacity: u32) -> AnyView {
     let slot = |(index, item): (u32, &Item)| {
         let overflow = if capacity > 0 && index >= capacity { "over" } else { "" };
-        let class = ["slot", mark(item), overflow].join(" ");
-        let text = visible(&item.value).to_owned();
-        view! { <span class=class title=text.clone()>{text.clone()}</span> }.into_any()
+        div(&["slot", mark(item), overflow].join(" "), vec![value(item)])
     };
     let mut slots: Vec<AnyView> = (key.first..).zip(&key.items).map(slot).collect();
     let free = capacity.saturating_sub(key.length).min(KEY_ITEMS.saturating_sub(slots.len() as u32));
@@ -127,11 +142,16 @@ fn score(text: &str) -> f64 {
 
 /// A stream's consumer groups, each with the entries that it has yet to acknowledge.
 pub(super) fn groups(key: &Key) -> AnyView {
-    key.groups.iter().map(group).collect::<Vec<_>>().into_any()
+    key.groups
+        .iter()
+        .map(group)
+        .chain([pager(key.groups_excerpt.as_ref(), Words::items())])
+        .collect::<Vec<_>>()
+        .into_any()
 }
 
 fn group(group: &Group) -> AnyView {
-    let Group { name, last_delivered, pending_count, pending } = group;
+    let Group { name, last_delivered, pending_count, pending, pending_excerpt } = group;
     let head = vec![
         span("", &tf!("group {name}", "消费者组 {name}")),
         chip(
@@ -142,14 +162,18 @@ fn group(group: &Group) -> AnyView {
     ];
     let mut parts = vec![div("row", head)];
     if !pending.is_empty() {
-        let rows = pending
-            .iter()
-            .map(|entry| table_row("", &[&entry.id, &entry.consumer, &count(entry.deliveries)]));
+        let rows = pending.iter().map(|entry| {
+            table_row(
+                "",
+                vec![span("", &entry.id), span("", &entry.consumer), span("", &count(entry.deliveries))],
+            )
+        });
         parts.push(table(
             "ids",
             &[t!("pending ID", "待确认 ID"), t!("consumer", "消费者"), t!("sent", "投递")],
             rows.collect(),
         ));
     }
+    parts.push(pager(pending_excerpt.as_ref(), Words::items()));
     div("key-group", parts)
 }

@@ -2,7 +2,10 @@
 
 mod card;
 mod drawings;
+mod excerpt;
+mod pictures;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::html::Div;
@@ -13,13 +16,15 @@ use crate::app::use_session;
 use crate::ui::format::count;
 use crate::ui::html::{div, live, nothing, span};
 use crate::ui::reveal::{find, keep_in_view};
-use crate::ui::scroller::{Scroller, extent};
+use crate::ui::scroller::{Scroller, estimate, extent};
 use crate::ui::{chip, heading};
 
 /// With more cards than this, there is a field to filter them.
 const FEW_KEYS: u32 = 6;
 /// Up to this many cards are always all drawn, and so can stand side by side.
 const TILED_KEYS: u32 = 12;
+/// The height of a small card.
+const CARD_PX: f64 = 70.0;
 
 #[component]
 pub(crate) fn Keys() -> impl IntoView {
@@ -52,7 +57,7 @@ pub(crate) fn Keys() -> impl IntoView {
         pane: Pane::Keys,
         name: t!("Keys and channels", "键与频道").to_owned(),
         is_log: false,
-        row_px: 80.0,
+        row_px: CARD_PX,
         margin: 3,
         extent,
         row: Arc::new(card::card),
@@ -61,19 +66,8 @@ pub(crate) fn Keys() -> impl IntoView {
     // A key that changes in two steps running needs another animation, or the second change would not show.
     let is_odd_step = move || (session.position.get() + session.moment.read().index) % 2 == 1;
     let root = NodeRef::<Div>::new();
-    let show_change = move || {
-        if let Some(scroller) = root.try_get_untracked().flatten().and_then(|root| find(&root, ".scroller"))
-            && let Some(card) = find(&scroller, ".key.changed")
-        {
-            keep_in_view(&scroller, &card, 0.0);
-        }
-    };
-    Effect::new(move || {
-        session.position.track();
-        session.moment.track();
-        session.choices.track();
-        request_animation_frame(show_change);
-    });
+    let memory = Memo::new(move |_| session.status.read().memory.clone());
+    show_changes(root, extent);
     let field = view! {
         <input
             class="field mono"
@@ -96,8 +90,40 @@ pub(crate) fn Keys() -> impl IntoView {
             aria-label=t!("Keys", "键")
         >
             {div("row keys-head", vec![heading(t!("Keys", "键")), summary, field.into_any()])}
+            {live(move || memory.read().as_ref().map_or_else(nothing, pictures::memory))}
             {empty}
             {cards}
         </div>
     }
+}
+
+/// After each step, scrolls to the key that it changed. A card that is not drawn has to be fetched first.
+fn show_changes(root: NodeRef<Div>, extent: Memo<(Range<u32>, u32)>) {
+    let session = use_session();
+    let is_owed = StoredValue::new(false);
+    let show = move || {
+        let scroller = find(&*root.try_get_untracked()??, ".scroller").filter(|_| is_owed.get_value())?;
+        let (drawn, total) = extent.get_untracked();
+        match (find(&scroller, ".key.changed"), session.status.read_untracked().changed_key) {
+            (None, Some(row)) if !drawn.contains(&row) => {
+                scroller.set_scroll_top((f64::from(row) * estimate(CARD_PX, total)) as i32);
+                return None;
+            }
+            (card, _) => _ = card.map(|card| keep_in_view(&scroller, &card, 0.0)),
+        }
+        is_owed.set_value(false);
+        Some(())
+    };
+    Effect::new(move || {
+        session.position.track();
+        session.moment.track();
+        session.choices.track();
+        is_owed.set_value(true);
+        request_animation_frame(move || _ = show());
+    });
+    Effect::new(move || {
+        extent.track();
+        // The list corrects its scroll position for the new rows in the first frame.
+        request_animation_frame(move || request_animation_frame(move || _ = show()));
+    });
 }

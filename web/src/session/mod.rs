@@ -14,7 +14,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use redstep_protocol::{
     Change, Choices, Client, Console, ConsoleLine, Fact, Judgement, Key, Lane, Mistake, Model, Moment,
-    MonitorLine, Outline, Pane, PropertyState, Rows, START_MS, Search, ServerState, Status, Step, Trace,
+    MonitorLine, Outline, Pane, PropertyState, Rows, START_MS, Search, ServerState, Status, Step, Trace, Verdict,
     Window,
 };
 
@@ -143,6 +143,12 @@ impl Session {
 
     pub(crate) fn host(self) -> Host {
         self.inner().host.clone()
+    }
+
+    /// Whether the learner's own answer is on show, and has passed the exercise.
+    pub(crate) fn is_solved(self) -> bool {
+        let has_passed = self.exercise.read().as_ref().is_some_and(|judged| judged.verdict == Verdict::Safe);
+        has_passed && self.choices.read().is_own_answer
     }
 
     fn inner(self) -> Rc<Inner> {

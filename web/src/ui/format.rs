@@ -34,3 +34,19 @@ pub(crate) fn count(number: u32) -> String {
         format!("{},{:03}", count(number / 1_000), number % 1_000)
     }
 }
+
+/// `300 B`, `12 KB`.
+pub(crate) fn bytes(size: f64) -> String {
+    let (size, unit) = match size as u64 {
+        size @ 0..10_240 => (size, "B"),
+        size @ 10_240..10_485_760 => (size >> 10, "KB"),
+        size => (size >> 20, "MB"),
+    };
+    format!("{} {unit}", count(size.min(u32::MAX.into()) as u32))
+}
+
+/// In whole seconds while there are many, so that a running clock does not make it flicker.
+pub(crate) fn time_left(until: f64, now: f64) -> String {
+    let left = (until - now).max(0.0);
+    duration(if left > 10_000.0 { (left / 1000.0).round() * 1000.0 } else { left })
+}

@@ -36,9 +36,9 @@ pub(crate) fn table(class: &str, headings: &[&str], rows: Vec<AnyView>) -> AnyVi
     .into_any()
 }
 
-pub(crate) fn table_row(class: &str, cells: &[&str]) -> AnyView {
-    let cell = |text: &&str| view! { <td>{(*text).to_owned()}</td> }.into_any();
-    let cells: Vec<AnyView> = cells.iter().map(cell).collect();
+pub(crate) fn table_row(class: &str, cells: Vec<AnyView>) -> AnyView {
+    let cells: Vec<AnyView> =
+        cells.into_iter().map(|content| view! { <td>{content}</td> }.into_any()).collect();
     view! { <tr class=class.to_owned()>{cells}</tr> }.into_any()
 }
 

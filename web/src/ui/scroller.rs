@@ -97,7 +97,7 @@ impl Scroller {
 }
 
 /// The height given to each row that is not drawn.
-fn estimate(row_px: f64, total: u32) -> f64 {
+pub(crate) fn estimate(row_px: f64, total: u32) -> f64 {
     row_px.min(TALLEST_PX / f64::from(total.max(1)))
 }
 

@@ -19,6 +19,7 @@ use crate::dock::Dock;
 use crate::editor::Editor;
 use crate::i18n::say;
 use crate::keys::Keys;
+use crate::session::Topic;
 use crate::ui::reveal::{find, reveal};
 use crate::ui::{button, modal};
 use clients::Clients;
@@ -37,6 +38,13 @@ pub(crate) fn Workspace() -> impl IntoView {
             app.consoles.fold();
             app.show(Place::Code);
         }
+    });
+    // A refusal that names a mistake goes when the mistake does.
+    Effect::new(move |had_mistakes: Option<bool>| {
+        if had_mistakes == Some(true) {
+            app.session.dismiss(Topic::Refusal);
+        }
+        !app.session.mistakes.read().is_empty()
     });
     let check_on_shortcut = move |event: web_sys::KeyboardEvent| {
         // In a console, the same keys send the line.

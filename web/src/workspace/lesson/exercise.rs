@@ -40,6 +40,14 @@ pub(super) fn exercise(exercise: &Exercise) -> AnyView {
         <div class="judgement stack" hidden=move || verdict().is_none()>
             {report(Subject::Exercise)}
             {live(move || match verdict() {
+                Some(Verdict::Safe) if !session.is_solved() => {
+                    let words = t!(
+                        "This is the lesson's solution. The lesson is done once an answer of your own passes.",
+                        "这是参考答案。你自己的答案通过之后，这一课才算完成。",
+                    );
+                    let back = button(t!("Back to my answer", "回到我的答案"), move || app.act(Request::StartExercise, Place::Guide));
+                    div("aside-note row", vec![span("", words), back.class("button small").view()])
+                }
                 Some(Verdict::Broken) if kind == ExerciseKind::Break => dead_end(),
                 _ => nothing(),
             })}
@@ -60,7 +68,7 @@ fn dead_end() -> AnyView {
     let reset = button(t!("Reset and try again", "重置，再试一次"), move || {
         app.act(Request::Reset, Place::Code)
     });
-    div("dead-end row", vec![span("spacer", words), reset.class("button small").view()])
+    div("aside-note row", vec![span("spacer", words), reset.class("button small").view()])
 }
 
 /// Hints come one at a time, and the solution only after the last.

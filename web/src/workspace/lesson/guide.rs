@@ -1,7 +1,7 @@
 //! Narration, page by page, with its questions. The exercise is the page after the last.
 
 use leptos::prelude::*;
-use redstep_protocol::{Outline, Page, Question, Request, Verdict};
+use redstep_protocol::{Outline, Page, Question, Request};
 
 use super::exercise::exercise;
 use super::next_lesson_link;
@@ -143,11 +143,7 @@ fn navigation(outline: &Outline, page: u32) -> AnyView {
     let forward = match forward {
         Some(label) => go(label, page + 1).class("button primary guide-next").view(),
         None if outline.exercise.is_none() => live(|| next_lesson_link(true)),
-        None => live(move || {
-            let is_solved =
-                app.session.exercise.read().as_ref().is_some_and(|judged| judged.verdict == Verdict::Safe);
-            next_lesson_link(is_solved)
-        }),
+        None => live(move || next_lesson_link(app.session.is_solved())),
     };
     let dot = |to: u32| {
         let (mark, name) = if to == pages {

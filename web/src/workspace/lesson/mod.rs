@@ -5,9 +5,10 @@ mod guide;
 mod hand_in;
 mod properties;
 mod settings;
+mod starters;
 
 use leptos::prelude::*;
-use redstep_protocol::{Outline, Part, Request, Verdict};
+use redstep_protocol::{Outline, Part, Request};
 
 use super::race::RacePanel;
 use super::title;
@@ -35,6 +36,7 @@ pub(super) fn LessonPane() -> impl IntoView {
                 <p class="eyebrow lesson-place">{move || place_in_course()}</p>
                 <h1 class="lesson-title">{move || title()}</h1>
                 {intro}
+                {move || starters::starters()}
                 {move || variants()}
                 {move || mistakes()}
                 {guide}
@@ -49,12 +51,10 @@ pub(super) fn LessonPane() -> impl IntoView {
 
 fn sandbox_intro() -> AnyView {
     markdown(t!(
-        "An empty Redis of your own. Type commands in the console, such as `SET greeting hello EX 60`.\n\n\
-         Each console tab is a separate connection: block in one with `BLPOP jobs 0`, then `RPUSH jobs 1` from another.\n\n\
-         To model your own code, choose **Edit code** and add clients, scripts and properties. Then **Find a race**.",
-        "一个属于你的空 Redis。在控制台输入命令即可，比如 `SET greeting hello EX 60`。\n\n\
-         每个控制台标签都是一条独立的连接：在一个里用 `BLPOP jobs 0` 阻塞，再到另一个里执行 `RPUSH jobs 1`。\n\n\
-         想验证自己的代码？点击**编辑代码**，添加客户端、脚本和性质，然后**查找竞态**。",
+        "A Redis of your own. Type commands in the console, such as `SET greeting hello EX 60`. Each console tab is a separate connection.\n\n\
+         To test a design, start from a model or choose **Edit code**. Then **Find a race**.",
+        "一个属于你的 Redis。在控制台输入命令即可，比如 `SET greeting hello EX 60`。每个控制台标签都是一条独立的连接。\n\n\
+         想验证自己的设计？从现成的模型开始，或者点击**编辑代码**，然后**查找竞态**。",
     ))
 }
 
@@ -120,14 +120,14 @@ fn mistakes() -> AnyView {
     .into_any()
 }
 
-/// A lesson is done when its exercise is passed or, if it has none, when its guide has been read.
+/// A lesson is done when the learner has passed its exercise or, if it has none, when its guide has been read.
 fn record_progress() {
     let app = use_app();
     let session = app.session;
     Effect::new(move || {
         let choices = session.choices.read();
         let is_done = |outline: &Outline| match outline.exercise {
-            Some(_) => session.exercise.read().as_ref().is_some_and(|judged| judged.verdict == Verdict::Safe),
+            Some(_) => session.is_solved(),
             None => choices.page as usize + 1 >= outline.guide.len(),
         };
         if let Some(outline) = &*session.outline.read()

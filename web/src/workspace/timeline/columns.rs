@@ -12,7 +12,7 @@ const MARGIN: u32 = 1;
 const TO_REDIS: u32 = 4;
 
 /// With more lanes than this, their names stand on two levels so that they do not collide.
-const ROOMY_LANES: usize = 4;
+const ROOMY_LANES: usize = 3;
 /// With more than this, clients that share a program go by their letters.
 const NAMED_LANES: usize = 7;
 
