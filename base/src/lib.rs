@@ -6,6 +6,7 @@ pub mod collections;
 pub mod fingerprint;
 pub mod glob;
 pub mod number;
+pub mod own_errors;
 pub mod random;
 
 pub use bytes::{Bytes, quoted};

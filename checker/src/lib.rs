@@ -1,6 +1,7 @@
 //! The model checker: client programs, the world that they share, and the search of its schedules.
 
 mod durations;
+mod errors;
 mod faults;
 pub mod limits;
 mod program;

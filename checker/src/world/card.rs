@@ -60,7 +60,7 @@ impl World {
         let connection = self.connection_of(id).and_then(|own| self.view(own));
         match (act, &self.thread(id).wait, self.readiness(id)) {
             (Act::Done, ..) => (ClientState::Done, Text::default()),
-            (Act::Failed(error), ..) => (ClientState::Failed, Text::same(without_position(error))),
+            (Act::Failed(error), ..) => (ClientState::Failed, crate::errors::shown(without_position(error))),
             (Act::Stopped(limit), ..) => (ClientState::Failed, limit.clone()),
             (Act::Read, ..) => (ClientState::Asking, Text::default()),
             (Act::Choose(_), ..) => (ClientState::Choosing, Text::default()),

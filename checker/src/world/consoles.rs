@@ -42,7 +42,10 @@ impl World {
         let server = self.console_server(console);
         let connection = match self.console(console) {
             Some(connection) => connection,
-            None => self.engine_mut_of(server).connect().map_err(|error| Text::same(&error.to_string()))?,
+            None => self
+                .engine_mut_of(server)
+                .connect()
+                .map_err(|error| crate::errors::shown(&error.to_string()))?,
         };
         self.put_console(Console { number: console, server, id: Some(connection) });
         let deed = Deed::Command { connection, argv: argv.to_vec() };

@@ -100,7 +100,7 @@ impl World {
     pub fn holds(&mut self, source: &str) -> Result<bool, Text> {
         match self.check(&self.compiled.properties.compile(source).map_err(|problem| problem.message)?).0 {
             standing @ (Standing::Holds | Standing::Broken) => Ok(standing == Standing::Holds),
-            Standing::Raised(error) => Err(Text::same(&error)),
+            Standing::Raised(error) => Err(crate::errors::shown(&error)),
             Standing::Stopped(limit) => Err(limit),
         }
     }
@@ -129,7 +129,7 @@ impl World {
             holds: record.standing.as_ref().map(|standing| *standing == Standing::Holds),
             broken_at: record.broken_at,
             error: match &record.standing {
-                Some(Standing::Raised(error)) => Some(Text::same(error)),
+                Some(Standing::Raised(error)) => Some(crate::errors::shown(error)),
                 Some(Standing::Stopped(limit)) => Some(limit.clone()),
                 _ => None,
             },
@@ -195,9 +195,10 @@ impl Finding {
                 let Text { en, zh } = &world.scenario().properties[property as usize].name;
                 match &world.records[property as usize].standing {
                     Some(Standing::Raised(error)) => {
+                        let error_zh = crate::errors::shown(error).zh;
                         text!(
                             "“{en}” is broken: it raised the error {error}",
-                            "“{zh}”不成立：它抛出了错误 {error}"
+                            "“{zh}”不成立：它抛出了错误 {error_zh}"
                         )
                     }
                     _ => text!("“{en}” is broken.", "“{zh}”被破坏了。"),
@@ -205,12 +206,12 @@ impl Finding {
             }
             Self::Failed(client) => {
                 let (name, card) = (world.client_name(client), world.card(client));
-                let (line, error) = (card.line, card.detail.en);
+                let (line, Text { en: error, zh: error_zh }) = (card.line, card.detail);
                 match line {
-                    0 => text!("{name} raised an error: {error}", "{name} 抛出了错误：{error}"),
+                    0 => text!("{name} raised an error: {error}", "{name} 抛出了错误：{error_zh}"),
                     _ => text!(
                         "{name} raised an error on line {line}: {error}",
-                        "{name} 在第 {line} 行抛出了错误：{error}"
+                        "{name} 在第 {line} 行抛出了错误：{error_zh}"
                     ),
                 }
             }

@@ -46,7 +46,7 @@ pub(super) fn run_setup(engine: &mut Engine, scenario: &Scenario) -> Result<(), 
     if lines.is_empty() {
         return Ok(());
     }
-    let client = engine.connect().map_err(|error| Text::same(&error.to_string()))?;
+    let client = engine.connect().map_err(|error| crate::errors::shown(&error.to_string()))?;
     let most_work = work_done() + 2 * Limits::default().script_budget;
     for Line { text: line, number, column } in lines {
         let problem = |Text { en, zh }| Problem {
@@ -56,7 +56,7 @@ pub(super) fn run_setup(engine: &mut Engine, scenario: &Scenario) -> Result<(), 
         };
         for argv in commands(&line, &scenario.scripts).map_err(problem)? {
             let error = engine.execute(client, &argv).into_iter().find_map(|event| match event {
-                Event::Reply { reply: Reply::Error(text), .. } => Some(Text::same(&text.to_text())),
+                Event::Reply { reply: Reply::Error(text), .. } => Some(crate::errors::shown(&text.to_text())),
                 Event::Closed { .. } => Some(Text::new("this closes the connection", "这条命令会关闭连接")),
                 _ => None,
             });

@@ -4,8 +4,8 @@ mod choices;
 mod excerpts;
 mod items;
 mod keys;
-mod servers;
 mod pictures;
+mod servers;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,9 +14,9 @@ use redstep_checker::Action;
 use redstep_course::Lesson;
 use redstep_protocol::limits::{CONSOLES, FACTS_SHOWN, WINDOW_ROWS};
 use redstep_protocol::{
-    Actor, Change, Choices, Client, Console, ConsoleLine, ConsoleState, Fact, Key, Lane, Memory, Mistake, Model,
-    Moment, MonitorLine, Pane, PropertyState, Rows, ScriptId, Search, ServerState, Status, Step, Text, Trace,
-    Window, text,
+    Actor, Change, Choices, Client, Console, ConsoleLine, ConsoleState, Fact, Key, Lane, Memory, Mistake,
+    Model, Moment, MonitorLine, Pane, PropertyState, Rows, ScriptId, Search, ServerState, Status, Step, Text,
+    Trace, Window, text,
 };
 
 use super::history::{History, State, Transcript, unplayed_row};

@@ -14,8 +14,8 @@ use leptos::ev;
 use leptos::prelude::*;
 use redstep_protocol::{
     Change, Choices, Client, Console, ConsoleLine, Fact, Judgement, Key, Lane, Mistake, Model, Moment,
-    MonitorLine, Outline, Pane, PropertyState, Rows, START_MS, Search, ServerState, Status, Step, Trace, Verdict,
-    Window,
+    MonitorLine, Outline, Pane, PropertyState, Rows, START_MS, Search, ServerState, Status, Step, Trace,
+    Verdict, Window,
 };
 
 pub(crate) use connection::Answer;

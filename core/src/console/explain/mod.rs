@@ -20,6 +20,7 @@ pub fn explain(command: &[Bytes], reply: &Reply) -> Option<Note> {
         Reply::Error(error) => {
             let error = error.to_text();
             false_quote()
+                .or_else(|| explain_own(&error))
                 .or_else(|| script::explain_error(&words, &error))
                 .or_else(|| explain_typing(&words, &error))
                 .or_else(|| explain_state(&error))
@@ -33,14 +34,16 @@ pub fn explain(command: &[Bytes], reply: &Reply) -> Option<Note> {
     }
 }
 
+/// Errors that are Redstep's own say why themselves, but only in English.
+fn explain_own(error: &str) -> Option<Note> {
+    let chinese = redstep_base::own_errors::in_chinese(error).filter(|_| error.contains("Redstep"))?;
+    Some(note!("This error is Redstep's own, not Redis's.", "这个错误来自 Redstep，而不是 Redis：{chinese}"))
+}
+
 /// Errors that mean the line was not what its writer meant.
 fn explain_typing(words: &[String], error: &str) -> Option<Note> {
     let signs =
         ["unknown command", "unknown subcommand", "wrong number of arguments", "syntax error", "not a"];
-    // The error for a command that is left out says why itself.
-    if error.contains("Redstep leaves it out") || error.contains("Redstep has no modules") {
-        return None;
-    }
     let name = words.first().filter(|_| signs.iter().any(|sign| error.contains(sign)))?;
     let command = table::find(name.as_bytes());
     let suspects = if command.is_some() { words } else { &words[..1] };
