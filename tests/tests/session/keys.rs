@@ -131,7 +131,7 @@ tests! {
         page.enter(0, "GEOADD shops 116.4 39.9 north\nHSET h a 1 b 2\nHEXPIRE h 9 FIELDS 1 b\nPFADD seen a b\nPFADD seen c");
         assert_eq!(page.key("seen").picture, Some(Picture::Estimate { now: 3, before: Some(2) }));
         let expiries: Vec<_> = page.key("h").items.iter().map(|item| item.expires_at).collect();
-        assert_eq!(expiries, [None, Some(START_MS + 9000.0)]);
+        assert_eq!((page.values("h"), expiries), (vec!["2", "1"], vec![Some(START_MS + 9000.0), None]));
         let Some(Picture::Points(points)) = &page.key("shops").picture else { panic!() };
         assert!((points[0].0 - 116.4).abs() + (points[0].1 - 39.9).abs() < 1e-4);
 
