@@ -149,7 +149,9 @@ fn expire(ctx: &mut Context, mut args: Args, unit: Unit) -> Result<Reply> {
         } else if args.len() < 2 {
             return Err("ERR FIELDS requires at least numfields and one field argument".into());
         } else {
-            let count = args.at_least(1, "ERR Parameter `numFields` should be greater than 0")?;
+            let count = args
+                .integer_between(1, i32::MAX.into())
+                .map_err(|_| "ERR Parameter `numFields` should be greater than 0")?;
             fields = Some(args.take(to_size(count)).map_err(|_| TOO_FEW_FIELDS)?);
         }
     }

@@ -41,7 +41,7 @@ pub(super) fn delete(ctx: &mut Context, mut args: Args, acknowledges: bool) -> R
     else {
         return Ok(Reply::array(ids.iter().map(|_| NOT_FOUND)));
     };
-    let (len_before, work) = (stream.len(), ids.len() * stream.groups().len());
+    let (len_before, work) = (stream.len(), ids.len().saturating_mul(stream.groups().len()));
     let answer = |id: StreamId| {
         if group.is_some_and(|name| stream.with_group(name, |_, group| group.acknowledge(id)) != Some(true)) {
             NOT_FOUND
