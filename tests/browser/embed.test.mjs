@@ -159,7 +159,7 @@ browserTest('a hidden console prepares its group, and an empty one takes typing'
 
 browserTest('time can be skipped, by the example and by the reader', async tools => {
   const page = await openHostPage(tools, fence('> SET k v EX 9000\nOK\n# redstep: wait=1h\n> BLPOP q 400\n(nil)\n> TTL k\n(integer) 5000'))
-  assert.match(await textOf(page, 0), /1h later/)
+  assert.match(await textOf(page, 0), /1 h later/)
   await press(page, 0, 'Run')
   await shows(page, 0, '(integer) 5000')
   assert.doesNotMatch(await textOf(page, 0), /another reply/)

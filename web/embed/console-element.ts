@@ -6,6 +6,7 @@ import { optionWords, promptOf, readExample } from './example-text.ts'
 import type { Group, Running } from './group.ts'
 
 const TALLEST_ROWS = 20
+const UNITS: Record<string, [en: string, zh: string]> = { ms: ['ms', '毫秒'], s: ['s', '秒'], m: ['min', '分钟'], h: ['h', '小时'], d: ['d', '天'] }
 
 export class ConsoleElement extends ExampleElement {
   static observedAttributes = ['lang', 'theme', 'group']
@@ -58,8 +59,9 @@ export class ConsoleElement extends ExampleElement {
 
   #transcript(text: string): HTMLElement {
     const draw = (line: string): HTMLElement => {
-      const wait = /^wait=(\S+)$/i.exec(optionWords(line).join(' '))?.[1]
-      if (wait) return this.label(make('span', { className: 'wait' }), 'textContent', `${wait} later`, `${wait} 之后`)
+      const [, amount, unit = ''] = /^wait=([\d.]+)(ms|[smhd])$/.exec(optionWords(line).join(' ')) ?? []
+      const [en, zh] = UNITS[unit] ?? []
+      if (en) return this.label(make('span', { className: 'wait' }), 'textContent', `${amount} ${en} later`, `${amount} ${zh}之后`)
       const prompt = promptOf(line)
       return make('span', {}, make('span', { className: 'prompt' }, prompt), line.slice(prompt.length))
     }

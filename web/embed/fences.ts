@@ -7,7 +7,8 @@ import { readExample, textInside } from './example-text.ts'
 
 const MARKED = 'code[class~="language-redis" i], [class~="language-redis" i] code'
 const STYLES = `
-  [data-redstep] { padding: 0 !important; border: 0 !important; background: none !important; box-shadow: none !important; overflow: visible !important }
+  [data-redstep] { padding: 0 !important; border: 0 !important; background: none !important; box-shadow: none !important; overflow: visible !important; color: inherit !important }
+  [data-redstep] > [class*='codeBlockTitle'] { border: 0 }
   [data-redstep]::before, [data-redstep]::after, [data-redstep='hidden'],
   [data-redstep] > :not(redstep-console, .filename, [class*='codeBlockTitle']) { display: none !important }`
 const HYDRATION_POLL_MS = 50
