@@ -4,6 +4,8 @@
 pub const HISTORY_STEPS: usize = 100_000;
 /// Abandoned futures that can still be restored.
 pub const BRANCHES: usize = 8;
+/// Earlier versions of the work on one page that the browser keeps.
+pub const EARLIER_VERSIONS: usize = 8;
 /// Console tabs in one run, counting those that a replayed MONITOR log opens.
 pub const CONSOLES: u32 = 64;
 /// Characters in a link's data.

@@ -12,7 +12,7 @@ import { errorMarks, markError } from './errors.ts'
 import { adoptStyles } from './styles.ts'
 
 export interface CodeEditor {
-  /** `id` is a kind and an index, such as `script 0`. Each has an undo history of its own. */
+  /** `id` is a kind and what tells it from the others, such as `script 0 1`. Each has an undo history of its own. */
   show(id: string, text: string): void
   clearErrors(): void
   /** Lines count from 1; an error without one is not marked. */
@@ -92,7 +92,7 @@ export function createEditor(parent: HTMLElement, language: string, onChange: (t
       const insert = view.state.toText(text)
       if (!insert.eq(view.state.doc)) {
         const changes = { from: 0, to: view.state.doc.length, insert }
-        view.dispatch({ changes, annotations: Transaction.remote.of(true) })
+        view.dispatch({ changes, annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)] })
       }
     },
     clearErrors: () => view.dispatch({ effects: markError.of(null) }),

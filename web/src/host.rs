@@ -17,6 +17,13 @@ extern "C" {
     fn lesson_text_promise(this: &Host, name: &str) -> Promise;
     #[wasm_bindgen(method, js_name = copy)]
     fn copy_promise(this: &Host, text: &str) -> Promise;
+    #[wasm_bindgen(method, js_name = pack)]
+    fn pack_promise(this: &Host, text: &str) -> Promise;
+    #[wasm_bindgen(method, js_name = unpack)]
+    fn unpack_promise(this: &Host, packed: &str) -> Promise;
+    /// What tells a teacher's hand-out from others. The site has none.
+    #[wasm_bindgen(method, getter)]
+    pub(crate) fn handout(this: &Host) -> Option<String>;
     #[wasm_bindgen(method, js_name = loadEditor)]
     pub(crate) fn load_editor(this: &Host) -> Promise;
     #[wasm_bindgen(method, js_name = startWorker)]
@@ -74,6 +81,16 @@ impl Host {
     /// `None` when there is no such lesson.
     pub(crate) async fn lesson_text(&self, name: &str) -> Result<Option<String>, String> {
         Ok(JsFuture::from(self.lesson_text_promise(name)).await.map_err(describe)?.as_string())
+    }
+
+    /// `text` gzipped, in base64.
+    pub(crate) async fn pack(&self, text: &str) -> Option<String> {
+        JsFuture::from(self.pack_promise(text)).await.ok()?.as_string()
+    }
+
+    /// `None` when `packed` is damaged or too large.
+    pub(crate) async fn unpack(&self, packed: &str) -> Option<String> {
+        JsFuture::from(self.unpack_promise(packed)).await.ok()?.as_string()
     }
 
     /// Whether the browser let us write to the clipboard.

@@ -7,6 +7,7 @@ pub(crate) enum Route {
     Home,
     Run(Source),
     Teacher,
+    MyWork,
     Unknown,
 }
 
@@ -23,6 +24,7 @@ impl Route {
             "lesson" => Self::Run(Source::Lesson(rest)),
             "run" => Self::Run(Source::Link(rest)),
             "teacher" => Self::Teacher,
+            "work" => Self::MyWork,
             _ => Self::Unknown,
         }
     }
@@ -31,6 +33,7 @@ impl Route {
 pub(crate) const HOME_ADDRESS: &str = "#/";
 pub(crate) const SANDBOX_ADDRESS: &str = "#/sandbox";
 pub(crate) const TEACHER_ADDRESS: &str = "#/teacher";
+pub(crate) const MY_WORK_ADDRESS: &str = "#/work";
 
 pub(crate) fn lesson_address(name: &str) -> String {
     ["#/lesson/", &String::from(js_sys::encode_uri_component(name))].concat()

@@ -97,7 +97,7 @@ pub(super) fn code(draft: Draft) -> AnyView {
                 Part::Program(index) => ("program", index),
                 Part::Property(index) => ("property", index),
             };
-            editor.show(&format!("{kind} {index}"), &draft.source());
+            editor.show(&format!("{kind} {index} {}", draft.generation.get()), &draft.source());
             editor.set_scripts(
                 &model.scripts.iter().map(|script| script.name.clone()).collect::<Vec<_>>().join(" "),
             );

@@ -1,15 +1,11 @@
-//! The code as the user has it. It goes to the worker after each pause in typing, so there is nothing to save.
+//! The code as the user has it. The session takes each change, so there is nothing to save.
 
-use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use redstep_protocol::{
     ClientState, Mistake, Model, Part, Problem, Program, Property, Request, Script, Text,
 };
 
 use crate::app::{App, use_app};
-use crate::session::Answer;
-
-const PAUSE_MS: u32 = 700;
 
 #[derive(Clone, Copy)]
 pub(super) struct Draft {
@@ -20,42 +16,49 @@ pub(super) struct Draft {
     pub(super) can_undo: RwSignal<bool>,
     /// Why the worker would not take the last edit.
     pub(super) refusal: RwSignal<Vec<Problem>>,
-    /// The worker's code after our last edit. Any other has come from elsewhere, and replaces the draft.
-    echo: RwSignal<Model>,
-    is_unsent: RwSignal<bool>,
-    unanswered: RwSignal<u32>,
-    pause: StoredValue<Option<Timeout>, LocalStorage>,
+    /// Rises when a place in the lists of parts may have come to hold other code. The editor then forgets
+    /// its undo histories, which would bring one part's text into another.
+    pub(super) generation: RwSignal<u32>,
 }
 
 impl Draft {
     pub(super) fn new() -> Self {
         let app = use_app();
-        let model = || RwSignal::new(app.session.model.get_untracked());
+        let (session, edits) = (app.session, app.session.edits);
+        let model =
+            || RwSignal::new(edits.draft.get_untracked().unwrap_or_else(|| session.model.get_untracked()));
+        edits.echo.set(session.model.get_untracked());
+        edits.refusal.set(Vec::new());
         let draft = Self {
             app,
             model: model(),
             before_loss: model(),
             can_undo: RwSignal::default(),
-            refusal: RwSignal::default(),
-            echo: model(),
-            is_unsent: RwSignal::default(),
-            unanswered: RwSignal::default(),
-            pause: StoredValue::new_local(None),
+            refusal: edits.refusal,
+            generation: RwSignal::default(),
         };
         Effect::new(move || {
-            let model = app.session.model.get();
-            if draft.is_settled() && model != *draft.echo.read_untracked() {
-                draft.echo.set(model.clone());
-                draft.model.set(model);
-                draft.refusal.set(Vec::new());
+            let model = session.model.get();
+            if draft.is_settled() && model != *edits.echo.read_untracked() {
+                edits.echo.set(model.clone());
+                draft.replace(model);
+                // Undo would put one variant's code in another.
+                draft.can_undo.set(false);
             }
         });
         draft
     }
 
+    /// Takes code that has not come from typing.
+    fn replace(self, model: Model) {
+        self.model.set(model);
+        self.refusal.set(Vec::new());
+        *self.generation.write() += 1;
+    }
+
     /// Whether the worker has seen the code as it now is.
     pub(super) fn is_settled(self) -> bool {
-        !self.is_unsent.get() && self.unanswered.get() == 0
+        self.app.session.edits.draft.read().is_none()
     }
 
     /// The part on show: the one asked for, if it exists.
@@ -116,31 +119,12 @@ impl Draft {
         let part = self.part();
         edit(&mut self.model.write(), part);
         self.can_undo.set(false);
-        self.is_unsent.set(true);
-        self.pause.set_value(Some(Timeout::new(PAUSE_MS, move || self.send())));
+        self.app.session.edit(self.model.get_untracked());
     }
 
     /// Sends any change now.
     pub(super) fn send(self) {
-        if self.is_unsent.try_get() != Some(true) {
-            return;
-        }
-        let session = self.app.session;
-        self.is_unsent.set(false);
-        *self.unanswered.write() += 1;
-        session.playing.set(false);
-        session.ask(Request::Edit(self.model.get()), move |answer| {
-            let problems = if let Answer::Refused(problems) = answer { problems } else { Vec::new() };
-            match self.unanswered.try_get() {
-                Some(unanswered) => {
-                    self.unanswered.set(unanswered - 1);
-                    self.echo.set(session.model.get());
-                    self.refusal.set(problems);
-                }
-                None if problems.is_empty() => {}
-                None => session.report(problems),
-            }
-        });
+        self.app.session.send_edit();
     }
 
     /// Adds a part of the same kind as `like`, with code to start from, and shows it.
@@ -149,8 +133,7 @@ impl Draft {
             let added = match like {
                 Part::Setup => Part::Setup,
                 Part::Script(_) => {
-                    let name = unused("script", &|name| model.scripts.iter().any(|other| other.name == name));
-                    model.scripts.push(Script { name, source: NEW_SCRIPT.to_owned() });
+                    add_script(model, NEW_SCRIPT);
                     Part::Script(model.scripts.len() as u32 - 1)
                 }
                 Part::Program(_) => {
@@ -186,6 +169,7 @@ impl Draft {
             Part::Program(index) => _ = model.programs.remove(index as usize),
             Part::Property(index) => _ = model.properties.remove(index as usize),
         });
+        *self.generation.write() += 1;
         self.send();
         self.can_undo.set(true);
     }
@@ -196,15 +180,25 @@ impl Draft {
         self.can_undo.set(true);
         let session = self.app.session;
         session.ask(Request::Revert, move |_| {
-            self.model.set(session.model.get());
-            self.refusal.set(Vec::new());
+            session.edits.echo.set(session.model.get());
+            if !self.model.is_disposed() {
+                self.replace(session.model.get());
+            }
         });
     }
 
     pub(super) fn undo(self) {
         self.change(&|model, _| *model = self.before_loss.get());
+        *self.generation.write() += 1;
         self.send();
     }
+}
+
+/// Gives the new script's name.
+pub(crate) fn add_script(model: &mut Model, source: &str) -> String {
+    let name = unused("script", &|name| model.scripts.iter().any(|other| other.name == name));
+    model.scripts.push(Script { name: name.clone(), source: source.to_owned() });
+    name
 }
 
 const NEW_SCRIPT: &str = "return redis.call(\"INCR\", KEYS[1])\n";

@@ -15,6 +15,7 @@ use crate::session::Answer;
 use crate::ui::html::{div, live, nothing, span};
 use crate::ui::{boxed, button, indexed, lua, names, problem_list, select};
 use draft::Draft;
+pub(crate) use draft::add_script;
 
 #[component]
 pub(crate) fn Editor() -> impl IntoView {

@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use super::home::{chapter_title, chapters, progress_mark};
 use crate::app::{Layout, Theme, use_app};
 use crate::i18n::{Language, say};
-use crate::route::{HOME_ADDRESS, SANDBOX_ADDRESS, TEACHER_ADDRESS, lesson_address};
+use crate::route::{HOME_ADDRESS, MY_WORK_ADDRESS, SANDBOX_ADDRESS, TEACHER_ADDRESS, lesson_address};
 use crate::session::Phase;
 use crate::ui::button;
 use crate::ui::html::{div, span};
@@ -110,6 +110,7 @@ fn LessonMenu() -> impl IntoView {
             <nav class="menu-list card" aria-label=t!("Lessons", "课程") on:click=move |_| _ = close()>
                 {items}
                 <a class="menu-sandbox" href=SANDBOX_ADDRESS>{t!("Sandbox", "沙盒")}</a>
+                <a href=MY_WORK_ADDRESS>{t!("My work", "我的内容")}</a>
                 <a href=TEACHER_ADDRESS>{t!("For teachers", "教师工具")}</a>
             </nav>
         </details>

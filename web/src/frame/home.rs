@@ -7,7 +7,7 @@ use crate::app::use_app;
 use crate::host::Entry;
 use crate::i18n::say;
 use crate::progress::Progress;
-use crate::route::{SANDBOX_ADDRESS, TEACHER_ADDRESS, lesson_address};
+use crate::route::{MY_WORK_ADDRESS, SANDBOX_ADDRESS, TEACHER_ADDRESS, lesson_address};
 use crate::ui::html::{div, span};
 use crate::ui::markdown::inline_markdown;
 use crate::ui::{boxed, button, chip};
@@ -50,6 +50,7 @@ pub(super) fn Home() -> impl IntoView {
                 </p>
                 <div class="row">
                     <a class="button" href=TEACHER_ADDRESS>{t!("For teachers", "教师工具")}</a>
+                    <a class="button" href=MY_WORK_ADDRESS>{t!("Back up my work, or start as someone new", "备份我的内容，或以新用户身份开始")}</a>
                     <a class="button" href="redstep.html" download="redstep.html" hidden=!use_app().session.host().offers_download()>
                         {t!("Download the course as one file", "下载单文件版课程")}
                     </a>

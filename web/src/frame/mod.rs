@@ -3,8 +3,11 @@
 mod example;
 mod header;
 mod home;
+mod my_work;
 mod notices;
+mod reading;
 mod site;
+mod versions;
 
 use leptos::prelude::*;
 

@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use redstep_protocol::{Change, Format, Request};
 
-use crate::app::use_session;
+use crate::app::{App, use_app, use_session};
+use crate::editor::add_script;
 use crate::route::link_address;
 use crate::session::{Answer, Notice, Remedy, Session, Topic};
 use crate::ui::format::count;
@@ -35,7 +36,7 @@ fn notice(notice: &Notice) -> AnyView {
     let session = use_session();
     let topic = notice.topic;
     let class = match topic {
-        Topic::Information | Topic::OtherWork => "notice callout info",
+        Topic::Information | Topic::OtherWork | Topic::ChangedLink => "notice callout info",
         Topic::Refusal => "notice callout bad",
         Topic::Recovery | Topic::Saving | Topic::DamagedWork => "notice callout warn",
     };
@@ -61,8 +62,11 @@ fn remedy_button(session: Session, remedy: Remedy) -> AnyView {
         Remedy::DownloadWork => t!("Download a link to my work", "下载我的内容（链接）"),
         Remedy::DownloadDamaged(_) => t!("Download the copy", "下载这份副本"),
         Remedy::OpenOtherWork => t!("Switch to the other version", "切换到另一份"),
-        Remedy::DiscardOtherWork => t!("Delete the other version", "删除另一份"),
+        Remedy::ShowVersions => t!("List the versions", "查看所有版本"),
+        Remedy::OpenLinkAsSent => t!("Open the link as it was sent", "按原样打开链接"),
+        Remedy::MakeScript(_) => t!("Make it a script", "存为脚本"),
     };
+    let app = use_app();
     let apply = move || match &remedy {
         Remedy::DownloadWork => session.ask(Request::Export(Format::Link), move |answer| match answer {
             Answer::Done(Some(Change::Exported(_, data))) => {
@@ -74,7 +78,27 @@ fn remedy_button(session: Session, remedy: Remedy) -> AnyView {
         }),
         Remedy::DownloadDamaged(work) => session.host().download("redstep-saved-work.txt", work),
         Remedy::OpenOtherWork => session.open_other_work(),
-        Remedy::DiscardOtherWork => session.discard_other_work(),
+        Remedy::ShowVersions => session.shows_versions.set(true),
+        Remedy::OpenLinkAsSent => session.start_over(),
+        Remedy::MakeScript(source) => make_script(app, source),
     };
     button(label, apply).class("button small").view()
+}
+
+/// Adds pasted Lua to the code, and readies the console to run it.
+fn make_script(app: App, source: &str) {
+    let session = app.session;
+    session.dismiss(Topic::Information);
+    let mut model = session.edits.draft.get_untracked().unwrap_or_else(|| session.model.get_untracked());
+    let name = add_script(&mut model, source);
+    let command = if source.contains("redis.register_function") {
+        format!("cat {name}.lua | redis-cli -x FUNCTION LOAD")
+    } else {
+        format!("redis-cli --eval {name}.lua ")
+    };
+    session.ask(Request::Edit(model), move |answer| match answer {
+        Answer::Done(_) => app.consoles.suggest(command),
+        Answer::Refused(problems) => session.report(problems),
+        Answer::Lost => {}
+    });
 }

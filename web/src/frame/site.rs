@@ -5,11 +5,14 @@ use leptos::prelude::*;
 
 use super::header::Header;
 use super::home::Home;
+use super::my_work::my_work;
 use super::notices::Notices;
+use super::reading::keep_reading;
+use super::versions::versions_dialog;
 use super::{failure, when_open};
 use crate::app::use_app;
 use crate::i18n::Language;
-use crate::route::Route;
+use crate::route::{MY_WORK_ADDRESS, Route};
 use crate::session::{Phase, set_if_changed};
 use crate::workspace::{Workspace, title};
 
@@ -33,6 +36,7 @@ pub(super) fn follow_address() -> RwSignal<Route> {
         window().scroll_to_with_x_and_y(0.0, 0.0);
     };
     follow();
+    keep_reading(app);
     let listener = window_event_listener(ev::hashchange, move |_| follow());
     on_cleanup(move || listener.remove());
 
@@ -52,10 +56,19 @@ pub(super) fn follow_address() -> RwSignal<Route> {
 }
 
 pub(super) fn site(route: RwSignal<Route>) -> AnyView {
+    // `classroom/page.ts` takes all dropped files, and passes a backup on.
+    let backup = RwSignal::new(String::new());
+    let dropped = window_event_listener_untyped("redstep-backup", move |event| {
+        let text = js_sys::Reflect::get(&event, &"detail".into()).unwrap_or_default();
+        backup.set(text.as_string().unwrap_or_default());
+        _ = window().location().set_hash(MY_WORK_ADDRESS);
+    });
+    on_cleanup(move || dropped.remove());
     let page = move || match *route.read() {
         Route::Home => Home().into_any(),
         Route::Run(_) => when_open(|| Workspace().into_any()),
         Route::Teacher => teacher_page(),
+        Route::MyWork => untrack(|| my_work(backup)),
         Route::Unknown => {
             let reason = t!("Redstep has no page at this address.", "Redstep 没有这个地址对应的页面。");
             failure(t!("Page not found", "找不到页面"), vec![reason.into_any()], Vec::new())
@@ -65,6 +78,7 @@ pub(super) fn site(route: RwSignal<Route>) -> AnyView {
         <Header />
         <main class="content">{page}</main>
         <Notices />
+        {versions_dialog()}
     }
     .into_any()
 }

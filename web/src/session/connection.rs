@@ -144,6 +144,17 @@ impl Session {
 
     fn post(self, request: Request, callback: Option<Callback>) {
         let Some(inner) = self.inner.try_get_value() else { return };
+        // Whatever the user does next must meet the code as they now have it.
+        if !matches!(
+            request,
+            Request::Open(_)
+                | Request::Cancel
+                | Request::Tick(_)
+                | Request::Watch { .. }
+                | Request::ListCommands
+        ) {
+            self.send_edit();
+        }
         if matches!(request, Request::Type { .. } | Request::Example { .. }) {
             self.catch_up_with_real_time();
         }

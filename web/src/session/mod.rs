@@ -1,6 +1,7 @@
 //! The page's copy of one worker's session: signals that views read, and the way to send requests.
 
 mod connection;
+mod edits;
 mod notice;
 mod opening;
 mod playback;
@@ -21,8 +22,10 @@ use redstep_protocol::{
 pub(crate) use connection::Answer;
 pub(crate) use notice::{Notice, Remedy, Topic};
 pub(crate) use opening::{Phase, Source};
+pub(crate) use saving::reading_key;
 
 use crate::host::Host;
+use crate::storage::{self, work::without_clock};
 
 /// How often the session checks on its worker, moves a real clock and saves.
 const HEARTBEAT_MS: u32 = 250;
@@ -38,6 +41,9 @@ pub(crate) struct Session {
     /// Milliseconds between two steps of automatic play.
     pub(crate) pace: RwSignal<u32>,
     pub(crate) real_time: RwSignal<bool>,
+    pub(crate) edits: edits::Edits,
+    /// Whether the list of earlier versions is open.
+    pub(crate) shows_versions: RwSignal<bool>,
 
     /// `None` is the sandbox.
     pub(crate) outline: RwSignal<Option<Outline>>,
@@ -86,6 +92,9 @@ struct Inner {
 impl Session {
     /// Lasts, worker and all, as long as the current reactive owner.
     pub(crate) fn new(host: Host, saves_work: bool) -> Self {
+        if saves_work {
+            storage::enter(host.handout().unwrap_or_default());
+        }
         let inner = Inner {
             host,
             saves_work,
@@ -103,6 +112,8 @@ impl Session {
             playing: RwSignal::default(),
             pace: RwSignal::new(playback::NORMAL_PACE_MS),
             real_time: RwSignal::default(),
+            edits: edits::Edits::new(),
+            shows_versions: RwSignal::default(),
             outline: RwSignal::default(),
             choices: RwSignal::default(),
             model: RwSignal::default(),
@@ -132,10 +143,13 @@ impl Session {
             session.follow_real_time();
             session.save();
         }));
-        let leaving = window_event_listener(ev::pagehide, move |_| session.save());
+        let leaving = window_event_listener(ev::pagehide, move |_| session.save_with_clock());
+        // A phone may end a tab in the background without another word.
+        let hiding = window_event_listener_untyped("visibilitychange", move |_| session.save_with_clock());
         let other_tab = window_event_listener(ev::storage, move |_| session.look_for_other_work());
         on_cleanup(move || {
             leaving.remove();
+            hiding.remove();
             other_tab.remove();
         });
         session
@@ -193,8 +207,18 @@ impl Session {
             Change::Race(race) => self.race.set(race),
             Change::Exercise(judgement) => self.exercise.set(judgement),
             Change::Journal(journal) => {
-                journal.apply(&mut self.inner().journal.borrow_mut());
-                self.mark_unsaved();
+                let inner = self.inner();
+                let mut lines = inner.journal.borrow_mut();
+                let is_only_the_clock = matches!((lines.get(journal.keep as usize..), &journal.append[..]),
+                    (Some([old]), [new]) if without_clock(old) == without_clock(new));
+                journal.apply(&mut lines);
+                if !is_only_the_clock {
+                    self.mark_unsaved();
+                }
+            }
+            Change::LuaPasted(source) => {
+                let text = text!("That is Lua, not Redis commands.", "这是 Lua 代码，不是 Redis 命令。");
+                self.notify(Notice::new(Topic::Information, text).offering(vec![Remedy::MakeScript(source)]));
             }
             Change::Notice(text) => self.notify(Notice::new(Topic::Information, text)),
             result => return Some(result),
@@ -203,6 +227,7 @@ impl Session {
     }
 
     fn forget_all_but(self, outline: Option<Outline>) {
+        self.note_opened();
         self.outline.set(outline);
         self.choices.set(Choices::default());
         self.model.set(Model::default());

@@ -21,6 +21,7 @@ pub(crate) enum Topic {
     Saving,
     DamagedWork,
     OtherWork,
+    ChangedLink,
 }
 
 /// What the user can do about a notice.
@@ -32,7 +33,11 @@ pub(crate) enum Remedy {
     DownloadDamaged(String),
     /// Swap the current run for the other saved one.
     OpenOtherWork,
-    DiscardOtherWork,
+    ShowVersions,
+    /// Set one's own work on a link aside.
+    OpenLinkAsSent,
+    /// Add this Lua to the code as a script.
+    MakeScript(String),
 }
 
 impl Notice {

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use redstep_protocol::{Open, Problem, Request, Text};
 
-use super::{Answer, Notice, Session, Topic, set_if_changed};
-use crate::storage::Storage;
+use super::{Answer, Notice, Remedy, Session, Topic, set_if_changed};
+use crate::storage::{Storage, from_json, work};
 
 /// Names the run that this tab is replaying. Found on opening, it means that the replay took the tab down.
 const REPLAYING_KEY: &str = "replaying";
@@ -36,6 +36,8 @@ pub(super) struct Opening {
     afresh: Open,
     /// The request being replayed. Until it is through, the journal may not hold the whole run.
     replaying: Option<Open>,
+    /// The worker has taken it, although it may yet refuse one of its steps.
+    is_taken: bool,
     answered: bool,
     /// Counts attempts, so that the late result of an abandoned one is ignored.
     serial: u32,
@@ -47,11 +49,7 @@ impl Source {
         match self {
             Self::Sandbox => "sandbox".to_owned(),
             Self::Lesson(name) => format!("lesson:{name}"),
-            Self::Link(data) => {
-                // Not the standard hasher, which may change with Rust and so lose track of saved work.
-                let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-                format!("link:{}", data.bytes().fold(0, mix))
-            }
+            Self::Link(data) => format!("link:{}", work::hash(data)),
         }
     }
 }
@@ -81,7 +79,9 @@ impl Session {
 
     /// Saves, and leaves the worker idle.
     pub(crate) fn close(self) {
-        self.save();
+        self.save_with_clock();
+        self.edits.forget();
+        self.shows_versions.set(false);
         let inner = self.inner();
         if self.slow.get_untracked() {
             self.disconnect();
@@ -109,12 +109,6 @@ impl Session {
         let (source, variant) = (opening.source.clone(), opening.afresh.variant.clone());
         drop(opening);
         self.open(source, variant);
-    }
-
-    /// Opens the source as if for the first time. The work so far is set aside, not deleted.
-    pub(crate) fn start_over(self) {
-        self.set_work_aside();
-        self.try_again();
     }
 
     /// Replaces a worker that has failed or has been stopped, and replays the run up to the action before.
@@ -153,6 +147,10 @@ impl Session {
 
     pub(super) fn is_replaying(self) -> bool {
         self.inner().opening.borrow().replaying.is_some()
+    }
+
+    pub(super) fn note_opened(self) {
+        self.inner().opening.borrow_mut().is_taken = true;
     }
 
     pub(super) fn note_end_of_replay(self) {
@@ -216,7 +214,15 @@ impl Session {
         if hold {
             self.notify_held("Opening this did not finish last time.", "上次打开时没有完成。");
         }
-        self.load(self.take_slot(key), hold);
+        let work = self.take_slot(key);
+        if work.is_some() && matches!(self.inner().opening.borrow().source, Source::Link(_)) {
+            let text = text!(
+                "You have worked on this link before, so this is your changed copy.",
+                "你之前操作过这个链接，现在显示的是你改动后的版本。",
+            );
+            self.notify(Notice::new(Topic::ChangedLink, text).offering(vec![Remedy::OpenLinkAsSent]));
+        }
+        self.load(work, hold);
     }
 
     /// Opens the source, with `work` in place of its own run if there is any.
@@ -226,12 +232,14 @@ impl Session {
         let mut opening = inner.opening.borrow_mut();
         let afresh = opening.afresh.clone();
         let wants_prose = afresh.run.is_some() && afresh.name.is_empty();
-        let open = Open { run: work.clone().or(afresh.run), hold, ..afresh };
+        let (run, draft) = work.as_deref().map(work::split).unzip();
+        let draft = draft.flatten().and_then(from_json);
+        let open = Open { run: run.map(str::to_owned).or(afresh.run), hold, ..afresh };
         if inner.saves_work && open.run.is_some() {
             Storage::Tab.remember(REPLAYING_KEY, &opening.source.storage_key());
         }
         opening.replaying = Some(open.clone());
-        opening.answered = false;
+        (opening.is_taken, opening.answered) = (false, false);
         opening.serial += 1;
         let serial = opening.serial;
         drop(opening);
@@ -240,14 +248,18 @@ impl Session {
             if self.inner().opening.borrow().serial != serial {
                 return;
             }
+            let is_taken = self.inner().opening.borrow().is_taken;
             match (answer, work) {
                 (Answer::Lost, _) => {}
-                (Answer::Refused(problems), Some(work)) => {
+                (Answer::Refused(problems), Some(work)) if !is_taken => {
                     self.keep_damaged_work(work, problems);
                     self.load(None, false);
                 }
-                (Answer::Refused(problems), None) => self.phase.set(Phase::Failed(problems)),
-                (Answer::Done(_), _) => {
+                (Answer::Refused(problems), None) if !is_taken => self.phase.set(Phase::Failed(problems)),
+                (answer, _) => {
+                    if let Answer::Refused(problems) = answer {
+                        self.report(problems);
+                    }
                     self.inner().opening.borrow_mut().answered = true;
                     let name = self.choices.read_untracked().name.clone();
                     if wants_prose && !hold && !name.is_empty() {
@@ -255,6 +267,8 @@ impl Session {
                     } else {
                         set_if_changed(self.phase, Phase::Open);
                     }
+                    draft.into_iter().for_each(|model| self.edit(model));
+                    self.send_edit();
                 }
             }
         });

@@ -11,6 +11,8 @@ pub(crate) mod names;
 mod resize;
 pub(crate) mod reveal;
 pub(crate) mod scroller;
+mod takeaway;
+mod text_field;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,6 +23,8 @@ use redstep_protocol::{Actor, Problem, ServerRole, ServerState};
 pub(crate) use button::button;
 pub(crate) use modal::modal;
 pub(crate) use resize::on_resize;
+pub(crate) use takeaway::takeaway;
+pub(crate) use text_field::text_field;
 
 use crate::app::use_session;
 use crate::i18n::say;

@@ -1,14 +1,12 @@
 //! Taking a run elsewhere: as a link, as commands for redis-cli, or as a lesson file.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use redstep_protocol::{Change, Format, Problem, Request};
-use wasm_bindgen::JsCast;
 
 use crate::app::use_session;
 use crate::route::link_address;
 use crate::session::Answer;
-use crate::ui::{button, problem_list};
+use crate::ui::{problem_list, takeaway};
 
 pub(super) fn share() -> AnyView {
     vec![
@@ -61,20 +59,6 @@ fn export(
         _ => {}
     });
 
-    let outcome = RwSignal::new("");
-    let copy = move || {
-        let copied = t!("✓ Copied", "✓ 已复制");
-        let refused =
-            t!("The browser refused. Select the text and copy it.", "浏览器不允许复制，请选中文字手动复制。");
-        let (host, text) = (session.host(), text.get());
-        spawn_local(async move { outcome.set(if host.copy(&text).await { copied } else { refused }) });
-    };
-    let select_all = |event: web_sys::FocusEvent| {
-        if let Some(field) = event.target() {
-            field.unchecked_into::<web_sys::HtmlTextAreaElement>().select();
-        }
-    };
-    let is_ready = move || !text.read().is_empty();
     view! {
         <section class="export stack">
             <div>
@@ -84,19 +68,7 @@ fn export(
             <div class="callout bad" hidden=move || problems.read().is_empty()>
                 {move || problem_list(&problems.read()).into_any()}
             </div>
-            <textarea class="field mono" readonly rows="3" aria-label=title prop:value=move || text.get() on:focus=select_all></textarea>
-            <div class="row">
-                {button(t!("Copy", "复制"), copy)
-                    .class(if format == Format::Link { "button primary" } else { "button" })
-                    .name(tf!("Copy: {title}", "复制：{title}"))
-                    .enabled(is_ready)
-                    .view()}
-                {button(t!("Download", "下载"), move || session.host().download(file_name, &text.read()))
-                    .name(tf!("Download: {title}", "下载：{title}"))
-                    .enabled(is_ready)
-                    .view()}
-                <span class="muted" role="status">{move || outcome.get()}</span>
-            </div>
+            {takeaway(title, text.into(), Box::new(move || file_name.to_owned()))}
         </section>
     }
     .into_any()

@@ -1,14 +1,13 @@
-//! Saving one's work on an exercise as a file for a teacher.
+//! Saving one's work on an exercise for a teacher, as a file or as text.
 
 use leptos::prelude::*;
-use redstep_protocol::{Change, Format, Request};
+use redstep_protocol::{Change, ExerciseKind, Format, Request};
 
 use crate::app::use_session;
-use crate::session::{Answer, Notice, Topic};
-use crate::storage::Storage;
-use crate::ui::{button, modal};
-
-const NAME_KEY: &str = "student";
+use crate::session::Answer;
+use crate::storage::{NAME_KEY, Storage};
+use crate::ui::html::{div, live, nothing, span};
+use crate::ui::{boxed, button, modal, problem_list, takeaway, text_field};
 
 pub(super) fn save_work_button() -> AnyView {
     let open = RwSignal::new(false);
@@ -19,39 +18,49 @@ pub(super) fn save_work_button() -> AnyView {
 fn form() -> AnyView {
     let session = use_session();
     let name = RwSignal::new(Storage::Browser.read(NAME_KEY).unwrap_or_default());
-    let save = move || {
-        let student = name.read().trim().to_owned();
-        Storage::Browser.remember(NAME_KEY, &student);
-        let lesson = session.choices.read().name.rsplit('/').next().unwrap_or_default().to_owned();
-        session.ask(Request::Export(Format::Work), move |answer| match answer {
-            Answer::Done(Some(Change::Exported(_, work))) => {
-                let file_name = format!("{student}-{lesson}.redstep");
-                session.host().download(&file_name, &format!("{work}student {student}\n"));
-            }
-            Answer::Refused(problems) => {
-                problems
-                    .into_iter()
-                    .for_each(|problem| session.notify(Notice::new(Topic::Information, problem.message)));
-            }
-            _ => {}
-        });
+    let student = Memo::new(move |_| name.read().trim().to_owned());
+    Effect::new(move || Storage::Browser.remember(NAME_KEY, &student.read()));
+    let (work, problems) = (RwSignal::new(String::new()), RwSignal::new(Vec::new()));
+    session.ask(Request::Export(Format::Work), move |answer| match answer {
+        Answer::Done(Some(Change::Exported(_, exported))) => _ = work.try_set(exported),
+        Answer::Refused(reasons) => _ = problems.try_set(reasons),
+        _ => {}
+    });
+    let signed = Signal::derive(move || match (work.read(), student.read()) {
+        (work, student) if work.is_empty() || student.is_empty() => String::new(),
+        (work, student) => format!("{}student {}\n", *work, *student),
+    });
+    let file_name = move || {
+        let choices = session.choices.read_untracked();
+        format!("{}-{}.redstep", student.get_untracked(), choices.name.rsplit('/').next().unwrap_or_default())
     };
-    view! {
-        <div class="stack">
-            <p class="muted">
-                {t!(
-                    "This saves your answer to the exercise as a small file to give to your teacher. Drop the file on this page to open it again.",
-                    "把这道练习的答案保存成一个小文件，交给老师。把文件拖回这个页面，就能再次打开。",
-                )}
-            </p>
-            <label class="row">
-                {t!("Your name", "你的姓名")}
-                <input class="field spacer" prop:value=move || name.get() on:input=move |event| name.set(event_target_value(&event)) />
-            </label>
-            <div class="row">
-                {button(t!("Download", "下载"), save).class("button primary").enabled(move || !name.read().trim().is_empty()).view()}
-            </div>
-        </div>
+    let explanation = t!(
+        "Enter your name, then give your teacher the file, or send them the text if downloads do not work here. Drop the file on this page to open it again.",
+        "填写姓名后，把文件交给老师；如果这里无法下载，就复制文字发给老师。把文件拖回这个页面，就能再次打开。",
+    );
+    let parts = vec![
+        span("muted", explanation),
+        live(untouched_warning),
+        live(move || boxed("callout bad", problem_list(&problems.read()))),
+        text_field(t!("Your name", "你的姓名"), name),
+        takeaway(t!("My answer", "我的答案"), signed, Box::new(file_name)),
+    ];
+    div("stack", parts)
+}
+
+/// An answer that was typed in another tab is not the one that is handed in.
+fn untouched_warning() -> AnyView {
+    let session = use_session();
+    let kind = session.outline.read().as_ref().and_then(|outline| Some(outline.exercise.as_ref()?.kind));
+    let choices = session.choices.read();
+    if kind != Some(ExerciseKind::Fix) || !choices.in_exercise || choices.edited {
+        return nothing();
     }
-    .into_any()
+    span(
+        "callout warn",
+        t!(
+            "You have not changed the code on show. Only what you wrote under “Your fix” is handed in.",
+            "当前显示的代码还没有改动过。交上去的只有你在“你的修改”里写的内容。",
+        ),
+    )
 }

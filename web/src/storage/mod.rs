@@ -1,10 +1,17 @@
 //! The browser's storage, which may be full or blocked at any moment.
 
+pub(crate) mod backup;
+mod scope;
+pub(crate) mod versions;
+pub(crate) mod work;
+
 use leptos::prelude::window;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
-/// The number is the version of the layout of keys. Saved runs carry a version of their own.
-const PREFIX: &str = "redstep:1:";
+use scope::Scope;
+pub(crate) use scope::{NAME_KEY, Person, choose_person, delete_own_work, enter, people};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Storage {
@@ -21,7 +28,7 @@ pub(crate) enum WriteError {
 
 impl Storage {
     pub(crate) fn read(self, key: &str) -> Option<String> {
-        self.area()?.get_item(&full_key(key)).ok()?
+        self.read_full(&full_key(key))
     }
 
     pub(crate) fn write(self, key: &str, value: &str) -> Result<(), WriteError> {
@@ -37,8 +44,27 @@ impl Storage {
     }
 
     pub(crate) fn remove(self, key: &str) {
+        self.remove_full(&full_key(key));
+    }
+
+    /// The keys that [`read`](Self::read) finds something under.
+    fn keys(self) -> Vec<String> {
+        let own = |full: String| Some(Scope::parse(&full)?.1.to_owned()).filter(|key| full_key(key) == full);
+        self.full_keys().into_iter().filter_map(own).collect()
+    }
+
+    fn full_keys(self) -> Vec<String> {
+        let Some(area) = self.area() else { return Vec::new() };
+        (0..area.length().unwrap_or(0)).filter_map(|index| area.key(index).ok()?).collect()
+    }
+
+    fn read_full(self, full_key: &str) -> Option<String> {
+        self.area()?.get_item(full_key).ok()?
+    }
+
+    fn remove_full(self, full_key: &str) {
         if let Some(area) = self.area() {
-            _ = area.remove_item(&full_key(key));
+            _ = area.remove_item(full_key);
         }
     }
 
@@ -52,5 +78,13 @@ impl Storage {
 }
 
 fn full_key(key: &str) -> String {
-    [PREFIX, key].concat()
+    Scope::current().full_key(key)
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> Option<String> {
+    js_sys::JSON::stringify(&serde_wasm_bindgen::to_value(value).ok()?).ok().map(String::from)
+}
+
+pub(crate) fn from_json<T: DeserializeOwned>(json: &str) -> Option<T> {
+    serde_wasm_bindgen::from_value(js_sys::JSON::parse(json).ok()?).ok()
 }
