@@ -19,6 +19,17 @@ install_node_modules() {
     cp package-lock.json node_modules/.installed-lock.json
 }
 
+# Cargo does not notice when the script that compiles Lua for wasm changes.
+forget_stale_lua() {
+    local stamp=$CARGO_TARGET_DIR/wasm-cc profile
+    cmp -s tools/wasm-cc "$stamp" && return
+    for profile in dev wasm; do
+        cargo clean --quiet --package mlua-sys --target wasm32-unknown-unknown --profile $profile
+    done
+    mkdir -p "$CARGO_TARGET_DIR"
+    cp tools/wasm-cc "$stamp"
+}
+
 # Inside `pixi shell` the toolchain is already here.
 if [[ ${PIXI_PROJECT_NAME:-} != redstep ]]; then
     activate pixi.toml "Rust, zig, Node, Firefox and Redis (a few minutes, once)"
@@ -30,3 +41,4 @@ export REDSTEP_BUILD=${REDSTEP_BUILD:-$cache/build-$(pwd -P | digest)}
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$REDSTEP_BUILD/target}
 install_wasm_bindgen
 install_node_modules
+forget_stale_lua
