@@ -1,6 +1,6 @@
 // Nothing wedges the page and nothing loses work: a failing worker, storage, download or browser.
 import assert from 'node:assert/strict'
-import { renameSync } from 'node:fs'
+import { globSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { browserTest } from './harness.mjs'
 import { atStep, enterCommand, press, see, siteWithLessons, takeSteps } from './playground.mjs'
@@ -143,7 +143,8 @@ browserTest('a failed download is named, and trying again works', async ({ newPa
   const directory = siteWithLessons(t, { empty: 'format = 1\ntitle = "Empty"' })
   const files = ['page.wasm.bin', 'worker.wasm.bin', 'worker.js', 'lessons/empty.toml']
   for (const file of files) {
-    renameSync(join(directory, file), join(directory, 'withheld'))
+    const [path] = globSync(join(directory, '**', file))
+    renameSync(path, join(directory, 'withheld'))
     // Each round has an origin of its own, so that nothing is cached.
     const server = await serve(directory)
     const page = await newPage()
@@ -151,7 +152,7 @@ browserTest('a failed download is named, and trying again works', async ({ newPa
     await see(page, '[role="alert"]', file)
     // The page tries its worker once more when the lesson arrives.
     await page.waitForNetworkIdle()
-    renameSync(join(directory, 'withheld'), join(directory, file))
+    renameSync(join(directory, 'withheld'), path)
     await page.locator('button::-p-text(Try again)').click()
     await see(page, '.lesson-title', 'Empty')
     await page.close()

@@ -15,11 +15,16 @@ export function readLessons() {
     .sort((a, b) => a.order - b.order)
 }
 
-/** The course as the site serves it: every lesson file, and an index. */
+/** The lessons that the page fetches. They end in `.txt`, since some hosts refuse `.toml`. */
 export function lessonFiles(): Record<string, string> {
+  return Object.fromEntries(readLessons().map(({ name, text }) => [`lessons/${name}.txt`, text]))
+}
+
+/** What has the same address in every release: the list of lessons, and their files for authors to link to. */
+export function courseFiles(release: string): Record<string, string> {
   const lessons = readLessons()
   return {
-    'lessons/index.json': JSON.stringify(lessons.map(lesson => ({ ...lesson, text: undefined }))),
+    'lessons/index.json': JSON.stringify(lessons.map(lesson => ({ ...lesson, release, text: undefined }))),
     ...Object.fromEntries(lessons.map(({ name, text }) => [`lessons/${name}.toml`, text])),
   }
 }

@@ -72,10 +72,3 @@ function singleFile(index: string, { script, assets, course }: Record<'script' |
     .replace(/<link rel="stylesheet".*\s*<script type="module".*/, `<meta http-equiv="Content-Security-Policy" content="${policy}">`)
     .replace('</body>', () => ending.join('\n'))
 }
-
-/** The service worker that keeps `files` for offline use. */
-export function serviceWorker(files: Files, mode: Mode): Promise<string> {
-  const release = hash('sha256', Object.values(files).map(contents => hash('sha256', contents)).join())
-  const define = { RELEASE: JSON.stringify(release), FILES: JSON.stringify(Object.keys(files)) }
-  return bundle('web/offline/service-worker.ts', mode, { format: 'iife', define })
-}

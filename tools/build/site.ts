@@ -5,7 +5,8 @@ import { bundle } from './bundle.ts'
 import { type Files, writeDirectory } from './files.ts'
 import { gzip } from './gzip.ts'
 import { lessonFiles } from './lessons.ts'
-import { packedFiles, serviceWorker } from './packed.ts'
+import { packedFiles } from './packed.ts'
+import { layOutRelease } from './release.ts'
 import { progress } from './run.ts'
 import { compile, type Mode, moduleFiles, SITE_MODULES } from './wasm.ts'
 
@@ -18,7 +19,7 @@ export async function buildSite(mode: Mode, recompile = SITE_MODULES): Promise<s
   const directory = join(mode === 'release' ? DIST : join(BUILD, mode), 'site')
   const hosted = await siteFiles(mode)
   const packed = await packedFiles(hosted, mode)
-  writeDirectory(directory, { ...hosted, ...packed, 'service-worker.js': await serviceWorker(hosted, mode) })
+  writeDirectory(directory, await layOutRelease(hosted, packed, mode))
   rmSync(LAST_SITE, { force: true })
   symlinkSync(directory, LAST_SITE)
   return directory

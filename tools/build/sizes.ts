@@ -6,7 +6,7 @@ import { DIST } from '../paths.ts'
 
 export const BUDGETS = { engine: 500_000, firstStep: 1_100_000, singleFile: 1_700_000 }
 
-const BEFORE_ANY_LESSON = ['index.html', 'redstep.css', 'site.js', 'page.wasm.bin', 'worker.js', 'worker.wasm.bin', 'lessons/index.json']
+const BEFORE_ANY_LESSON = ['index.html', 'lessons/index.json', 'release-*/{redstep.css,site.js,page.wasm.bin,worker.js,worker.wasm.bin}']
 
 export function gzippedSize(contents: Uint8Array): number {
   // The default level, as most servers use.
@@ -20,16 +20,16 @@ function sizeOf(path: string): number {
 /** Prints the sizes of what is in dist/, and returns whether all are within their budgets. */
 export function reportSizes(): boolean {
   const row = (name: string, size: number, note = '') =>
-    console.log(`${name.padEnd(36)}${size.toLocaleString('en').padStart(10)}${note}`)
+    console.log(`${name.padEnd(44)}${size.toLocaleString('en').padStart(10)}${note}`)
 
   console.log('\nGzipped bytes')
-  const siteFiles = globSync(['site/*', 'site/lessons/index.json'], { cwd: DIST }).sort()
+  const siteFiles = globSync(['site/*', 'site/release-*/*', 'site/lessons/index.json'], { cwd: DIST }).sort()
   for (const path of [...siteFiles, 'package/index.js']) {
     if (statSync(join(DIST, path)).isFile()) row(path, sizeOf(path))
   }
 
   const largestLesson = Math.max(0, ...globSync('site/lessons/*.toml', { cwd: DIST }).map(sizeOf))
-  const firstStep = BEFORE_ANY_LESSON.reduce((sum, name) => sum + sizeOf(`site/${name}`), largestLesson)
+  const firstStep = globSync(BEFORE_ANY_LESSON, { cwd: join(DIST, 'site') }).reduce((sum, name) => sum + sizeOf(`site/${name}`), largestLesson)
   const budgeted: [string, number, number][] = [
     ['package/redstep.wasm', sizeOf('package/redstep.wasm'), BUDGETS.engine],
     ["up to any lesson's first step", firstStep, BUDGETS.firstStep],

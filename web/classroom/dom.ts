@@ -3,6 +3,8 @@
 export type Child = Node | string
 /** Picks the words for the page's language. Both are required, so a missing translation does not compile. */
 export type Say = (en: string, zh: string) => string
+/** Every lesson, with its title in the page's language. */
+export type Course = { name: string; title: string }[]
 
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,

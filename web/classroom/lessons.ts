@@ -1,78 +1,73 @@
 /** Opening lesson files, and saving a choice of lessons as one HTML file. */
 
-import type { Host, LessonEntry } from '../host/host.ts'
-import type { PackedLesson } from '../host/packed.ts'
-import { withLessons } from '../offline/course-file.ts'
-import { type Child, type Say, box, button, describe, element, filePicker, section } from './dom.ts'
-import { forgetLesson, keepLesson, ownLessons } from './own-lessons.ts'
-import { Refusal, type ToolWorker } from './tools.ts'
+import { type Child, type Course, type Say, box, button, describe, element, filePicker, section } from './dom.ts'
+import { ownLessons } from './own-lessons.ts'
+import type { Report, Shelf } from './shelf.ts'
 
-/** One byte more than the parser takes, so that it refuses a huge file without the page reading it all. */
-const READ_BYTES = 1024 * 1024 + 1
-
-export interface Surroundings {
-  host: Host
-  tools: ToolWorker
-  say: Say
-  /** Every lesson with its title in the page's language. */
-  course: () => Promise<{ entry: LessonEntry; title: string }[]>
-}
-
-export function lessonsSection(around: Surroundings, changed: () => void) {
-  const { say, tools } = around
+export function lessonsSections(shelf: Shelf, say: Say) {
   const reports = element('div', { className: 'stack', role: 'status' })
   const list = element('ul', { className: 'teacher-lessons' })
-  const leftOut = new Set<string>()
+  let course: Course = []
 
-  async function open(file: File): Promise<Child> {
-    const title = element('strong', {}, file.name)
-    try {
-      const bytes = new Uint8Array(await file.slice(0, READ_BYTES).arrayBuffer())
-      const [heading, topic, summary] = await tools.call('describeLesson', bytes)
-      const name = file.name.replace(/(\.toml)?(\.txt)?$/i, '').toLowerCase() || 'lesson'
-      const isKept = keepLesson({ name, title: heading, topic, summary, text: new TextDecoder().decode(bytes) })
-      const outcome = isKept
-        ? say(' has no mistakes. ', ' 没有错误。')
-        : say(' has no mistakes, but the browser would not store it: it lasts until this tab closes. ', ' 没有错误，但浏览器无法保存它，关闭标签页后需要重新打开。')
-      return box('callout good', '✓ ', title, outcome, element('a', { href: address(name) }, say('Run it', '运行这一课')))
-    } catch (error) {
-      const problems = error instanceof Refusal ? error.problems : [{ line: 0, column: 0, message: { en: describe(error), zh: describe(error) } }]
-      const items = problems.map(({ line, column, message }) => {
-        const place = line ? say(`Line ${line}, column ${column}: `, `第 ${line} 行，第 ${column} 列：`) : ''
-        return element('li', {}, place + say(message.en, message.zh))
-      })
-      return box('callout bad', '✗ ', title, say(' was not opened.', ' 无法打开。'), element('ul', {}, ...items))
-    }
+  function verdict({ lesson, check, problems }: Report): [tone: string, mark: string, words: string] {
+    if (!lesson) return ['bad', '✗ ', say(' was not opened.', ' 无法打开。')]
+    if (check === 'running') return ['info', '', say(' is open. Checking its pages, claims and exercise… ', ' 已打开，正在检查它的讲解页、断言和练习…… ')]
+    if (check === 'stopped') return ['warn', '? ', say(' is open, but has not been checked. ', ' 已打开，但没有完成检查。')]
+    if (problems.length) return ['bad', '✗ ', say(' is open, but has mistakes. ', ' 已打开，但有错误。')]
+    return ['good', '✓ ', say(' has no mistakes. ', ' 没有错误。')]
   }
 
-  async function take(files: File[]): Promise<void> {
-    reports.replaceChildren(...(await Promise.all(files.map(open))))
-    await refresh()
+  function rivalry(report: Report): Child[] {
+    const { lesson, rival } = report
+    if (!lesson || !rival) return []
+    const [words, action] = rival.isReplaced
+      ? [say('It replaced the lesson that you had opened under this name.', '它替换了你之前打开的同名课程。'), say('Keep both', '两个都保留')]
+      : [
+          say(`Another lesson has this file name, so this one is called “${lesson.name}”.`, `已有另一节课使用这个文件名，所以这一课叫“${lesson.name}”。`),
+          say('Replace the other', '替换另一个'),
+        ]
+    return [box('row', words, button(action, () => shelf.reconsider(report), 'button small'))]
   }
 
-  async function refresh(): Promise<void> {
+  function reportView(report: Report): Child {
+    const { fileName, lesson, check, problems, isKept } = report
+    const [tone, mark, words] = verdict(report)
+    const view = box(`callout ${tone}`, mark, element('strong', {}, fileName), words)
+    if (lesson) view.append(element('a', { href: address(lesson.name) }, say('Run it', '运行这一课')), ' ')
+    if (check === 'running') view.append(button(say('Stop checking', '停止检查'), () => shelf.stopChecking(), 'button small'))
+    const items = problems.map(({ line, column, message }) => {
+      const place = line ? say(`Line ${line}, column ${column}: `, `第 ${line} 行，第 ${column} 列：`) : ''
+      return element('li', {}, place + say(message.en, message.zh))
+    })
+    if (items.length) view.append(element('ul', {}, ...items))
+    if (lesson && !isKept) view.append(box('row', say('The browser would not store it: it lasts until this tab closes.', '浏览器无法保存它，关闭标签页后需要重新打开。')))
+    view.append(...rivalry(report))
+    return view
+  }
+
+  function showCourse(next: Course): void {
+    course = next
     const own = ownLessons().map(({ name }) => name)
-    const items = (await around.course()).map(({ entry: { name }, title }) => {
-      const choice = element('input', { type: 'checkbox', checked: !leftOut.has(name), ariaLabel: title })
-      choice.onchange = () => (choice.checked ? leftOut.delete(name) : leftOut.add(name))
-      const remove = button(say('Remove', '移除'), () => (forgetLesson(name), refresh()), 'button small')
-      const extras = own.includes(name) ? [box('chip info', say('your file', '你的文件')), remove] : []
+    const items = course.map(({ name, title }) => {
+      const choice = element('input', { type: 'checkbox', checked: !shelf.leftOut.has(name), ariaLabel: title })
+      choice.onchange = () => (choice.checked ? shelf.leftOut.delete(name) : shelf.leftOut.add(name))
+      const remove = button(say('Remove', '移除'), () => shelf.remove(name), 'button small')
+      const extras = own.includes(name) ? [box('chip info', say(`your file: ${name}`, `你的文件：${name}`)), remove] : []
       return element('li', { className: 'row' }, choice, element('a', { href: address(name) }, title), ...extras)
     })
     list.replaceChildren(...items)
-    changed()
   }
 
-  async function chooseAll(chosen: boolean): Promise<void> {
-    leftOut.clear()
-    if (!chosen) for (const { entry } of await around.course()) leftOut.add(entry.name)
-    await refresh()
+  function chooseAll(chosen: boolean): void {
+    shelf.leftOut.clear()
+    if (!chosen) for (const { name } of course) shelf.leftOut.add(name)
+    showCourse(course)
   }
 
   const outcome = element('span', { role: 'status' })
   async function save(): Promise<void> {
     try {
-      const count = await saveCourse(around, leftOut)
+      const count = await shelf.handOut()
       outcome.textContent = count
         ? say(`✓ Saved, with ${count} of the lessons.`, `✓ 已保存，包含 ${count} 节课。`)
         : say('Choose at least one lesson.', '请至少选择一节课。')
@@ -88,7 +83,7 @@ export function lessonsSection(around: Surroundings, changed: () => void) {
         'A lesson is one TOML file. Drop it anywhere on this site, or choose it here. It stays in this browser. To start one, build it in the sandbox and save it from Share.',
         '一节课就是一个 TOML 文件。把它拖到本站的任何位置，或者在这里选择，它会保存在这个浏览器里。想新写一课，可以先在沙盒里搭好，再从“分享”里保存。',
       ),
-      filePicker(say('Open lesson files…', '打开课程文件…'), take),
+      filePicker(say('Open lesson files…', '打开课程文件…'), (files) => shelf.open(files)),
       reports,
     ),
     section(
@@ -107,19 +102,11 @@ export function lessonsSection(around: Surroundings, changed: () => void) {
       ),
     ),
   ]
-  return { sections, take, refresh }
+  shelf.onReport = () => reports.replaceChildren(...shelf.reports.map(reportView))
+  shelf.onReport()
+  return { sections, showCourse }
 }
 
 function address(name: string): string {
   return `#/lesson/${encodeURIComponent(name)}`
-}
-
-/** Gives the number of lessons saved. */
-async function saveCourse({ host, tools, course }: Surroundings, leftOut: Set<string>): Promise<number> {
-  const lessons: PackedLesson[] = []
-  for (const { entry } of (await course()).filter(({ entry }) => !leftOut.has(entry.name))) {
-    lessons.push({ ...entry, text: await tools.call('withoutSolution', (await host.lessonText(entry.name)) ?? '') })
-  }
-  if (lessons.length) host.download('redstep-course.html', await withLessons((await host.singleFile?.()) ?? '', lessons))
-  return lessons.length
 }

@@ -1,5 +1,11 @@
 /** What the page needs from its surroundings. `src/host.rs` has the other side. */
 
+import { copy } from './clipboard.ts'
+import { pack, unpack } from './packed.ts'
+
+/** Several times what a browser's storage holds. */
+const UNPACKED_CHARS = 32 * 1024 * 1024
+
 interface Text {
   en: string
   zh: string
@@ -13,6 +19,7 @@ export interface LessonEntry {
   title: Prose
   topic?: Prose
   summary?: Prose
+  order?: number
 }
 
 /** Where things come from: all that differs between the site, an embed and the single file. */
@@ -28,6 +35,8 @@ export interface Sources {
   loadEditor(): Promise<unknown>
   /** Whether `redstep.html` lies beside the page. */
   offersDownload?: boolean
+  /** What tells a teacher's hand-out from others, so that it has storage of its own. */
+  handout?: string
   /** The text of `redstep.html`. An embed has none. */
   singleFile?(): Promise<string>
   /** The address that a link's fragment is added to. */
@@ -47,6 +56,9 @@ export interface Host extends Omit<Sources, 'engine' | 'newWorker'> {
   showTeacherPage?(parent: HTMLElement, chinese: boolean): void
   startWorker(onMessage: (message: unknown) => void, onUnavailable: (error: unknown) => void): RunningWorker
   copy(text: string): Promise<void>
+  /** Text as gzip in base64, and back. */
+  pack(text: string): Promise<string>
+  unpack(packed: string): Promise<string>
   download(fileName: string, text: string): void
   languages(): string[]
   watchDarkMode(report: (dark: boolean) => void): () => void
@@ -57,15 +69,18 @@ export function createHost(sources: Sources): Host {
   return {
     ...sources,
     async lessons() {
-      return (await sources.lessons()).map(({ name, title, topic, summary }) => ({
+      return (await sources.lessons()).map(({ name, title, topic, summary, order }) => ({
         name,
+        order,
         title: inBothLanguages(title),
         topic: inBothLanguages(topic),
         summary: inBothLanguages(summary),
       }))
     },
     startWorker: (onMessage, onUnavailable) => startWorker(engine(), sources, onMessage, onUnavailable),
-    copy: async (text) => navigator.clipboard.writeText(text),
+    copy,
+    pack,
+    unpack: unpackText,
     download,
     languages: () => [...navigator.languages],
     watchDarkMode(report) {
@@ -86,6 +101,17 @@ export function once<T>(load: () => Promise<T>): () => Promise<T> {
       result = undefined
       throw error
     }))
+}
+
+/** Stops early at a small file that unpacks without end. */
+async function unpackText(packed: string): Promise<string> {
+  const reader = unpack(packed).body?.pipeThrough(new TextDecoderStream()).getReader()
+  let text = ''
+  for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
+    text += piece.value
+    if (text.length > UNPACKED_CHARS) throw new RangeError('too large')
+  }
+  return text
 }
 
 function inBothLanguages(prose: Prose = ''): Text {

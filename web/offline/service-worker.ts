@@ -1,6 +1,7 @@
 /**
- * Keeps the hosted site working offline. The network comes first, so a reload brings a new release at once;
- * the cache holds one whole release. Saved work is in the page's own storage, which this never touches.
+ * Keeps the hosted site working offline. The cache holds one whole release. For the page and the list of
+ * lessons the network comes first, so a reload brings a new release at once. Saved work is in the page's own
+ * storage, which this never touches.
  */
 
 /** The build fills these in. A new release changes this script, which makes browsers install it afresh. */
@@ -28,10 +29,26 @@ const { scope } = self.registration
 const CACHE_PREFIX = `redstep ${scope} `
 const CACHE = CACHE_PREFIX + RELEASE
 const addresses = new Set(FILES.map((file) => new URL(file, scope).href))
+const [PAGE, LESSONS] = [`${scope}index.html`, `${scope}lessons/index.json`]
+
+/** How long the network may keep the page waiting, and how long after that it is not waited for at all. */
+const PATIENCE_MS = 2500
+const DISTRUST_MS = 30_000
+let lastHang = -Infinity
 
 async function install(): Promise<void> {
+  const download = async (address: string): Promise<[string, Response]> => {
+    // The release's own folder never changes, so what the page has just fetched from it will do.
+    const response = await fetch(address.includes(RELEASE) ? address : `${address}?v=${RELEASE}`)
+    const body = await response.blob()
+    // While a release is being uploaded, its files may be missing or still the old ones.
+    if (!response.ok || (address === PAGE && !(await body.text()).includes(RELEASE))) throw new Error(address)
+    // A copy, since a navigation refuses a response that was redirected, as some hosts do with index.html.
+    return [address, new Response(body, response)]
+  }
+  const files = await Promise.all([...addresses].map(download))
   const cache = await caches.open(CACHE)
-  await cache.addAll([...addresses].map((address) => new Request(address, { cache: 'no-cache' })))
+  await Promise.all(files.map(([address, response]) => cache.put(address, response)))
   await self.skipWaiting()
 }
 
@@ -41,13 +58,23 @@ async function activate(): Promise<void> {
   await self.clients.claim()
 }
 
+/** The whole of a response, since a network can also hang halfway through one. */
+async function fetchWhole(request: Request): Promise<Response | undefined> {
+  const response = await fetch(request, { cache: 'no-cache' })
+  if (response.type === 'opaqueredirect') return response
+  return response.ok ? new Response(await response.blob(), response) : undefined
+}
+
 async function respond(request: Request, address: string): Promise<Response> {
-  // Revalidating keeps a host's HTTP cache from mixing the files of two releases.
-  const fresh = await fetch(request, { cache: 'no-cache' }).catch(() => Response.error())
-  if (fresh.ok || fresh.type === 'opaqueredirect') return fresh
   const kept = await caches.match(address, { cacheName: CACHE })
-  // A navigation refuses a response that was redirected, as some hosts do with index.html.
-  return kept ? new Response(kept.body, kept) : fresh
+  const wanted = new URL(request.url).searchParams.get('v') ?? RELEASE
+  if (!kept || wanted !== RELEASE) return fetch(request)
+  if ((address !== PAGE && address !== LESSONS) || Date.now() - lastHang < DISTRUST_MS) return kept
+  const hang = new Promise<'hang'>((resolve) => setTimeout(resolve, PATIENCE_MS, 'hang'))
+  const fresh = await Promise.race([fetchWhole(request).catch(() => undefined), hang])
+  if (fresh !== 'hang') return fresh ?? kept
+  lastHang = Date.now()
+  return kept
 }
 
 self.addEventListener('install', (event) => event.waitUntil(install()))

@@ -5,7 +5,7 @@ import { bootSite } from '../host/boot.ts'
 import { importClassic } from '../host/classic-script.ts'
 import { once } from '../host/host.ts'
 import { type Assets, packedSources, unpack, unpackModule, unpackScript } from '../host/packed.ts'
-import { COURSE_ID } from './course-file.ts'
+import { COURSE_ID, handoutName } from './course-file.ts'
 
 // Taken before the app changes the document, since a teacher's copy is made from it.
 const pristine = `<!doctype html>\n${document.documentElement.outerHTML}`
@@ -15,6 +15,7 @@ const assets = JSON.parse(dataIn('assets')) as Assets & Record<'editor.js', stri
 const host = createSiteHost({
   ...packedSources(assets, dataIn(COURSE_ID)),
   loadEditor: once(async () => importClassic(await unpackScript(assets['editor.js']))),
+  handout: handoutName(dataIn(COURSE_ID)),
   singleFile: () => Promise.resolve(pristine),
   siteAddress: () => location.href.replace(/#.*/s, ''),
 })

@@ -1,8 +1,8 @@
 /** A teacher's tools, which the page calls on a worker of their own. */
 
-import { csvHeader, describeLesson, grade, ungraded, withoutSolution } from 'wasm:worker'
+import { checkLesson, csvHeader, describeLesson, grade, lessonsFor, splitWork, ungraded, withoutSolution } from 'wasm:worker'
 
-const TOOLS = { csvHeader, describeLesson, grade, ungraded, withoutSolution }
+const TOOLS = { checkLesson, csvHeader, describeLesson, grade, lessonsFor, splitWork, ungraded, withoutSolution }
 
 export type Tools = typeof TOOLS
 export interface ToolCall {
