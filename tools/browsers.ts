@@ -4,6 +4,8 @@ import { delimiter, join } from 'node:path'
 import { type Browser, launch, type Page } from 'puppeteer-core'
 
 export type BrowserName = 'firefox' | 'chromium'
+/** WebKit has a driver of its own, in `webkit/`, and runs only the main tests. */
+export type AnyBrowserName = BrowserName | 'webkit'
 
 export interface Visitor {
   /** The browser's preferred language. */
@@ -13,22 +15,28 @@ export interface Visitor {
   dark?: boolean
 }
 
-const PROGRAMS: Record<BrowserName, string[]> = {
+const PROGRAMS: Record<AnyBrowserName, string[]> = {
   firefox: ['firefox'],
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
+  webkit: ['WebKitWebDriver'],
 }
 
-function findBrowser(name: BrowserName): string | undefined {
+function findBrowser(name: AnyBrowserName): string | undefined {
   const directories = (process.env.PATH ?? '').split(delimiter)
   return PROGRAMS[name].flatMap(program => directories.map(directory => join(directory, program))).find(existsSync)
 }
 
-/** Firefox, and Chromium where it is installed, unless REDSTEP_BROWSER names one. */
-export function browserNames(): BrowserName[] {
+/** Firefox, and the others where they are installed, unless REDSTEP_BROWSER names one. */
+export function allBrowserNames(): AnyBrowserName[] {
+  const names = Object.keys(PROGRAMS) as AnyBrowserName[]
   const chosen = process.env.REDSTEP_BROWSER
-  if (chosen === 'firefox' || chosen === 'chromium') return [chosen]
-  if (chosen) throw new Error(`REDSTEP_BROWSER is '${chosen}', but must be firefox or chromium`)
-  return findBrowser('chromium') ? ['firefox', 'chromium'] : ['firefox']
+  if (chosen && !(chosen in PROGRAMS)) throw new Error(`REDSTEP_BROWSER is '${chosen}', but must be one of: ${names.join(', ')}`)
+  return names.filter(name => (chosen ? name === chosen : name === 'firefox' || findBrowser(name)))
+}
+
+/** Those that Puppeteer drives. */
+export function browserNames(): BrowserName[] {
+  return allBrowserNames().filter(name => name !== 'webkit')
 }
 
 export async function launchBrowser(name: BrowserName): Promise<Browser> {

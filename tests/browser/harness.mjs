@@ -3,15 +3,16 @@ import assert from 'node:assert/strict'
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
-import { browserNames, launchBrowser, prepare } from '../../tools/browsers.ts'
+import { allBrowserNames, browserNames, launchBrowser, prepare } from '../../tools/browsers.ts'
 import { BUILD, LAST_SITE } from '../../tools/paths.ts'
 import { serveDirectory } from '../../tools/static-server.ts'
+import { launchWebKit } from '../../tools/webkit/page.ts'
 
 const launched = new Map()
 after(() => Promise.allSettled([...launched.values()].map(async browser => (await browser).close())))
 
 function sharedBrowser(name) {
-  if (!launched.has(name)) launched.set(name, launchBrowser(name))
+  if (!launched.has(name)) launched.set(name, name === 'webkit' ? launchWebKit() : launchBrowser(name))
   return launched.get(name)
 }
 
@@ -24,8 +25,8 @@ function sharedBrowser(name) {
  * - `errors`: uncaught errors of its pages; any left at the end fail the test
  * - `browser`, the name, and `t`, the test's context
  */
-export function browserTest(name, body) {
-  for (const browser of browserNames()) {
+export function browserTest(name, body, browsers = browserNames()) {
+  for (const browser of browsers) {
     test(`${name} (${browser})`, { timeout: 300_000 }, async t => {
       assert.ok(existsSync(LAST_SITE), 'there is no site yet: run ./dev site or ./dev build')
       const context = await (await sharedBrowser(browser)).createBrowserContext()
@@ -40,7 +41,7 @@ export function browserTest(name, body) {
       async function newPage(visitor = {}) {
         const page = await context.newPage()
         page.on('pageerror', error => errors.push(error.message))
-        await prepare(page, visitor)
+        if (browser !== 'webkit') await prepare(page, visitor)
         return page
       }
       async function open(address = '', visitor = {}) {
@@ -60,6 +61,11 @@ export function browserTest(name, body) {
       }
     })
   }
+}
+
+/** A test that runs in WebKit too. It takes no visitor, and keeps to what `tools/webkit/page.ts` offers. */
+export function mainTest(name, body) {
+  browserTest(name, body, allBrowserNames())
 }
 
 async function photograph(t, context) {

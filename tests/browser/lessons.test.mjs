@@ -1,6 +1,6 @@
 // Clicks through the built-in lessons, and checks their outcomes on the page and in its console.
 import assert from 'node:assert/strict'
-import { browserTest } from './harness.mjs'
+import { browserTest, mainTest } from './harness.mjs'
 import { enterCommand, press, see, takeSteps, texts } from './playground.mjs'
 
 /** Presses the guide's Next button, which must lead to the page with this title. */
@@ -25,7 +25,7 @@ async function assertReply(page, command, reply) {
   assert.deepEqual(await texts(page, '.step[aria-current] .below'), [reply])
 }
 
-browserTest('overselling: ten sales without care, five with a script', async ({ open }) => {
+mainTest('overselling: ten sales without care, five with a script', async ({ open }) => {
   const page = await open('#/lesson/oversell')
   await takeSteps(page, 'Step Buyer A', 'Step Buyer B', 'Step Buyer A', 'Step Buyer B')
   await see(page, '.property.bad', 'broken at step 4')

@@ -1,7 +1,7 @@
 // The consoles, MONITOR, the script stepper, the key drawings and the editor.
 import assert from 'node:assert/strict'
 import { LAST_SITE } from '../../tools/paths.ts'
-import { browserTest } from './harness.mjs'
+import { browserTest, mainTest } from './harness.mjs'
 import { atStep, enterCommand, press, see, siteWithLessons, takeSteps, texts } from './playground.mjs'
 
 const FIELD = '.command-field textarea'
@@ -95,7 +95,7 @@ browserTest('a script typed over several lines runs, and mistakes are explained'
   await page.waitForSelector('.console .line', { hidden: true })
 })
 
-browserTest('an endless script leads to BUSY and SCRIPT KILL in another console', async ({ open }) => {
+mainTest('an endless script leads to BUSY and SCRIPT KILL in another console', async ({ open }) => {
   for (const address of ['#/sandbox', '#/lesson/oversell']) {
     const page = await open(address)
     await enterCommand(page, 'EVAL "while true do end" 0')
@@ -185,7 +185,7 @@ browserTest('the console takes Chinese, transcripts and MONITOR logs', async ({ 
   assert.deepEqual(await texts(page, '.console .error'), [])
 })
 
-browserTest('a script is walked forwards and backwards, with the keys as they stood', async context => {
+mainTest('a script is walked forwards and backwards, with the keys as they stood', async context => {
   const page = await openDrawn(context)
   await paste(page, `EVAL "local gone = redis.call('GET', 'none')\nlocal left = redis.call('DECR', KEYS[1])\nreturn left + 3.99" 1 stock x\n`)
   await page.locator('.console .trace-button').click()

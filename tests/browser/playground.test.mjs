@@ -1,7 +1,7 @@
 // Running a lesson: stepping, time travel, the clock, the race finder, exercises and sharing.
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
-import { browserTest } from './harness.mjs'
+import { browserTest, mainTest } from './harness.mjs'
 import { atStep, chooseVariant, enterCommand, playToEnd, press, see, siteWithLessons, takeSteps, texts } from './playground.mjs'
 
 const fixture = name => readFileSync(new URL(`fixtures/${name}.toml`, import.meta.url), 'utf8')
@@ -28,7 +28,7 @@ async function setParameter(page, label, value) {
   await page.keyboard.press('Enter')
 }
 
-browserTest('acting in the past starts a branch, and the old future can be restored', async context => {
+mainTest('acting in the past starts a branch, and the old future can be restored', async context => {
   const { page } = await openFixture(context, 'shop')
   await takeSteps(page, ...RACE)
   await see(page, '.property.bad', 'broken at step 4')
@@ -49,7 +49,7 @@ browserTest('acting in the past starts a branch, and the old future can be resto
   await see(page, '.step.broke', 'DECR stock')
 })
 
-browserTest('the race finder refutes one variant and proves another, and they can be compared', async context => {
+mainTest('the race finder refutes one variant and proves another, and they can be compared', async context => {
   const { page } = await openFixture(context, 'shop')
   await press(page, 'Find a race')
   await see(page, '.race', 'Race found')
@@ -74,7 +74,7 @@ browserTest('the race finder refutes one variant and proves another, and they ca
   assert.equal((await texts(page, '.fact')).length, 5)
 })
 
-browserTest('a long search shows progress, leaves the console usable, and can be cancelled', async context => {
+mainTest('a long search shows progress, leaves the console usable, and can be cancelled', async context => {
   const { page } = await openFixture(context, 'endless')
   await press(page, 'Find a race')
   await see(page, '.race', 'states so far')
@@ -95,7 +95,7 @@ browserTest('a long run draws only the rows near the viewport', async context =>
   await atStep(page, 2)
 })
 
-browserTest('a guide asks before it tells, and its solution passes but does not mark the lesson done', async context => {
+mainTest('a guide asks before it tells, and its solution passes but does not mark the lesson done', async context => {
   const { page, server } = await openFixture(context, 'shop')
   assert.deepEqual(await texts(page, '.reveal'), [])
   await page.locator('.choice ::-p-text(zero)').click()
@@ -120,7 +120,7 @@ browserTest('a guide asks before it tells, and its solution passes but does not 
   await see(page, '.course-card', 'started')
 })
 
-browserTest('clients ask for input, block and sleep, and the clock wakes them', async context => {
+mainTest('clients ask for input, block and sleep, and the clock wakes them', async context => {
   const { page } = await openFixture(context, 'waiting')
   await takeSteps(page, 'Step Consumer')
   await see(page, '.client-wait', 'jobs')

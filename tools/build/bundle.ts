@@ -1,4 +1,5 @@
 import { build, type BuildOptions } from 'esbuild'
+import { OLDEST_BROWSERS } from '../oldest-browsers.ts'
 import { ROOT } from '../paths.ts'
 import { type Mode, moduleFiles, SITE_MODULES } from './wasm.ts'
 
@@ -12,7 +13,7 @@ export async function bundle(entry: string, mode: Mode, options: BuildOptions = 
     charset: 'utf8',
     format: 'esm',
     minify: mode === 'release',
-    target: 'es2022',
+    target: Object.entries(OLDEST_BROWSERS).map(([name, version]) => name + version),
     ...options,
     write: false,
   })

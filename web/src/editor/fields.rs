@@ -8,6 +8,7 @@ use web_sys::HtmlInputElement;
 use super::draft::Draft;
 use crate::host::describe;
 use crate::i18n::say;
+use crate::ui::as_typed;
 
 const TEXT: &str = "text";
 const NUMBER: &str = "number";
@@ -121,7 +122,7 @@ fn field(
     view! {
         <label class=["editor-field ", kind].concat()>
             <span>{label}</span>
-            <input class="field" type=kind min="0" node_ref=input spellcheck="false" on:input=edited />
+            <input class="field" type=kind min="0" node_ref=input autocomplete="off" {..as_typed()} on:input=edited />
         </label>
     }
     .into_any()

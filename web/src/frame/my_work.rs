@@ -1,6 +1,5 @@
 //! The page for all of one person's work: taking it elsewhere, bringing it back, and sharing a computer.
 
-use leptos::attr::custom::custom_attribute;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -13,7 +12,7 @@ use crate::i18n::say;
 use crate::route::HOME_ADDRESS;
 use crate::storage::{self, NAME_KEY, Person, Storage, backup};
 use crate::ui::html::{div, live, nothing, span};
-use crate::ui::{button, takeaway, text_field};
+use crate::ui::{as_typed, button, takeaway, text_field};
 
 /// `incoming` is the text to import, which a dropped file may have filled in.
 pub(super) fn my_work(incoming: RwSignal<String>) -> AnyView {
@@ -84,9 +83,7 @@ fn import(text: RwSignal<String>, revision: RwSignal<()>) -> AnyView {
             class="field mono"
             rows="3"
             aria-label=t!("Backup to import", "要导入的备份")
-            spellcheck="false"
-            autocapitalize="off"
-            {..custom_attribute("autocorrect", "off")}
+            {..as_typed()}
             prop:value=move || text.get()
             on:input=move |event| text.set(event_target_value(&event))
         ></textarea>

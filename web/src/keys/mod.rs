@@ -17,7 +17,7 @@ use crate::ui::format::count;
 use crate::ui::html::{div, live, nothing, span};
 use crate::ui::reveal::{find, keep_in_view};
 use crate::ui::scroller::{Scroller, estimate, extent};
-use crate::ui::{chip, heading};
+use crate::ui::{as_typed, chip, heading};
 
 /// With more cards than this, there is a field to filter them.
 const FEW_KEYS: u32 = 6;
@@ -74,8 +74,7 @@ pub(crate) fn Keys() -> impl IntoView {
             type="search"
             aria-label=t!("Filter keys", "筛选键")
             placeholder=t!("Keys that start with…", "按键名前缀筛选……")
-            autocapitalize="off"
-            spellcheck="false"
+            {..as_typed()}
             hidden=move || total() <= FEW_KEYS && filter.read().is_empty()
             on:input=move |event| filter.set(event_target_value(&event))
         />

@@ -24,7 +24,7 @@ pub(crate) use button::button;
 pub(crate) use modal::modal;
 pub(crate) use resize::on_resize;
 pub(crate) use takeaway::takeaway;
-pub(crate) use text_field::text_field;
+pub(crate) use text_field::{as_typed, text_field};
 
 use crate::app::use_session;
 use crate::i18n::say;

@@ -8,8 +8,8 @@ use web_sys::{HtmlTextAreaElement, InputEvent, KeyboardEvent};
 use super::quotes::{is_in_script, takes_script};
 use crate::app::{ConsoleTabs, console_state, use_app, use_session};
 use crate::session::{Answer, Session};
-use crate::ui::button;
 use crate::ui::html::{div, live, nothing, span};
+use crate::ui::{as_typed, button};
 
 /// Longer text gets no hints.
 const ASSISTED_BYTES: usize = 8_000;
@@ -91,9 +91,8 @@ pub(super) fn command_line(sent: RwSignal<u32>) -> AnyView {
                     rows="1"
                     aria-label=t!("Command", "命令")
                     placeholder=placeholder
-                    autocapitalize="off"
                     autocomplete="off"
-                    spellcheck="false"
+                    {..as_typed()}
                     enterkeyhint="send"
                     on:keydown=move |event| line.key_pressed(&event)
                     on:input=move |event| line.edited(&wasm_bindgen::JsCast::unchecked_into(event))

@@ -8,7 +8,7 @@ use crate::app::use_session;
 use crate::i18n::say;
 use crate::ui::format::duration;
 use crate::ui::html::{div, live, nothing, span};
-use crate::ui::{actor_class, button, chip, names};
+use crate::ui::{actor_class, as_typed, button, chip, names};
 
 /// `latest` is the last client to have acted.
 pub(super) fn card(index: u32, latest: Memo<Option<u32>>) -> AnyView {
@@ -102,7 +102,7 @@ fn input_form(client: u32) -> AnyView {
     };
     view! {
         <form class="row client-input" on:submit=submit>
-            <input class="field spacer mono" node_ref=field aria-label=t!("Input for io.read", "io.read 的输入") placeholder="io.read" />
+            <input class="field spacer mono" node_ref=field aria-label=t!("Input for io.read", "io.read 的输入") placeholder="io.read" {..as_typed()} />
             <button class="button small primary">{t!("Send", "发送")}</button>
             {button(t!("End of input", "输入结束"), move || session.act(Request::Input { client, text: None }))
                 .class("button small")

@@ -5,7 +5,7 @@ use redstep_protocol::{Parameter, Request};
 
 use crate::app::{Layout, use_app, use_session};
 use crate::i18n::say;
-use crate::session::Answer;
+use crate::session::{Answer, Phase};
 use crate::ui::{button, modal};
 use crate::workspace::compare::compare;
 
@@ -38,14 +38,20 @@ pub(super) fn Settings() -> impl IntoView {
         }
         if app.layout == Layout::Site {
             let start_over = move || {
-                app.forget_run();
                 session.start_over();
+                // It stays open if the learner would rather not lose work that cannot be kept aside.
+                if *session.phase.read_untracked() != Phase::Open {
+                    app.forget_run();
+                }
             };
             let tip = t!(
                 "Open this page as new. Your work is kept aside.",
                 "像第一次那样打开本页，现有内容会另存一份。"
             );
             buttons.push(button(t!("Start over", "从头开始"), start_over).tip(tip));
+            buttons.push(button(t!("Earlier versions", "以前的版本"), move || {
+                session.shows_versions.set(true)
+            }));
         }
         buttons.into_iter().map(|button| button.class("button small").view()).collect::<Vec<_>>().into_any()
     };
