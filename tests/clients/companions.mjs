@@ -103,7 +103,7 @@ async function watch(t, setup, expected) {
     if (source === 'lua' || /^(client|hello|info|redstep)$/i.test(words[0])) return
     // Jedis adds this by itself, although EXEC has unwatched everything.
     if (/^unwatch$/i.test(words[0]) && sent.at(-1)?.[0] === 'exec') return
-    sent.push(plain(words))
+    sent.push(plain(words.map(word => word.replaceAll('\\n', '\n'))))
     const [who, ...command] = expected[sent.length] ?? []
     if (who === 'rescuer') rescuer.call(...command)
   })
