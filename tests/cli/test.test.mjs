@@ -133,6 +133,8 @@ test('bad input names its cause, and --update then writes nothing', () => {
     [stale + fence('# redstep: grop=a\nPING'), /^a\.md:7: `grop=a` is not an option/],
     [stale + fence('PING\nSET a "b'), /^a\.md:8: Unbalanced quotes/],
     [fence('> EVAL "return redis.status_reply(\'```\')" 0\nold\n> PING\nPONG'), /Nothing was changed/],
+    [stale.replaceAll('\n', '\r'), /CR alone/],
+    [fence('# redstep: group=a\nPING').repeat(65), /at most 64 fences/],
     [Buffer.from(`\uFEFF${stale}`, 'utf16le'), /not UTF-8/],
   ]) {
     const { status, stderr } = check(text, '--update')

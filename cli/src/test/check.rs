@@ -1,6 +1,7 @@
 //! What is wrong with the examples of one file.
 
 use redstep::console::example::{Command, Example};
+use redstep_protocol::limits::CONSOLES;
 
 use super::markdown::{Fence, fences};
 use super::run::{Output, run};
@@ -40,6 +41,10 @@ impl Report {
         let mut examples = Vec::new();
         for fence in &fences.found {
             match Example::parse(&fence.text) {
+                Ok(example) if is_full(&examples, example.group.as_ref()) => {
+                    let limit = format!("A page can run at most {CONSOLES} fences in one group.");
+                    report.add(fence.first_line, Kind::BadInput, limit);
+                }
                 Ok(example) => examples.push(example),
                 Err(mistake) => report.add(fence.first_line + mistake.line, Kind::BadInput, mistake.note.en),
             }
@@ -97,6 +102,11 @@ impl Report {
             self.corrections.extend(correction);
         }
     }
+}
+
+fn is_full(examples: &[Example], group: Option<&String>) -> bool {
+    group.is_some()
+        && examples.iter().filter(|other| other.group.as_ref() == group).count() == CONSOLES as usize
 }
 
 fn complaint(output: &Output) -> &'static str {

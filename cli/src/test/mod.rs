@@ -87,7 +87,11 @@ fn read(path: &Path) -> Result<String, String> {
     if read.map_err(|error| error.to_string())? as u64 > FILE_BYTES {
         return Err(format!("The file is larger than Redstep's limit of {FILE_BYTES} bytes."));
     }
-    String::from_utf8(bytes).map_err(|_| "The file is not UTF-8 text. Save it as UTF-8.".into())
+    let text = String::from_utf8(bytes).map_err(|_| "The file is not UTF-8 text. Save it as UTF-8.")?;
+    if text.contains('\r') && !text.contains('\n') {
+        return Err("The file's lines end in CR alone. Save it with LF or CRLF.".into());
+    }
+    Ok(text)
 }
 
 fn print(path: &Path, Finding { line, kind, message }: &Finding) {
