@@ -30,7 +30,7 @@ browserTest('the single file runs from disk, editor and race finder included, an
   await page.locator('.course-card[href$="/oversell"]').click()
   await press(page, 'Find a race')
   await page.waitForSelector('.race.bad, .race .bad')
-  await page.locator('.client ::-p-text(Edit)').click()
+  await press(page, 'Edit code')
   await page.waitForSelector('.cm-content')
   assert.deepEqual(requests.filter(address => address !== file), [])
   assert.deepEqual(await page.evaluate(() => window.violations), [])

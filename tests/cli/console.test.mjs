@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { HOST, PROGRAM, run, startRedis, startRedstep } from './harness.mjs'
+import { HOST, PROGRAM, run, startRedis, startRedstep, until } from './harness.mjs'
 
 const LINES = String.raw`
 SET greeting "hello\n\xff 中"
@@ -80,4 +81,20 @@ test('--eval reads a script from disk', t => {
   t.after(() => rmSync(cwd, { recursive: true }))
   writeFileSync(join(cwd, 'f.lua'), '\ufeff-- both\r\nreturn {KEYS[2], ARGV[1]}\r\n')
   assert.equal(run(PROGRAM, [], 'redis-cli --eval f.lua k1 k2 , a1', { cwd }).stdout, '1) "k2"\n2) "a1"\n')
+})
+
+test("in a terminal, a blog's transcript runs to its end and says what was skipped", async t => {
+  const cwd = mkdtempSync(join(tmpdir(), 'redstep-'))
+  writeFileSync(join(cwd, 'lib.lua'), "#!lua name=shop\nredis.register_function('f', function() return 1 end)\n")
+  // `script` gives the program a terminal.
+  const env = { ...process.env, HOME: cwd, TERM: 'xterm', LC_ALL: 'C.UTF-8' }
+  const terminal = spawn('script', ['--quiet', '--command', `"${PROGRAM}"`, '/dev/null'], { cwd, env })
+  t.after(() => (terminal.kill(), rmSync(cwd, { recursive: true })))
+  let screen = ''
+  terminal.stdout.setEncoding('utf8').on('data', text => (screen += text))
+  await until(() => screen.includes('redstep>'))
+  const pasted = '[2]> SUBSCRIBE c\n^C\n[2]> RPUSH q a # 从右边加入\n[2]> exit\n$ cat lib.lua | redis-cli -x FUNCTION LOAD\n[2]> LINDEX q -1'
+  terminal.stdin.write(`\x1b[200~${pasted}\x1b[201~\r`)
+  await until(() => screen.includes('were left out'))
+  assert.match(screen, /"subscribe"[^]*\(integer\) 1[^]*"shop"[^]*"a"\r\n/)
 })

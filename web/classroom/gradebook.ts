@@ -31,6 +31,8 @@ export class Gradebook {
   readonly #tools: ToolWorker
   /** Stands for the latest round of grading; an earlier one stops when it sees another here. */
   #round: object | undefined
+  /** Calls to the judge that have yet to end. No other call may be skipped. */
+  #judging = 0
 
   constructor(host: Host) {
     this.#host = host
@@ -72,7 +74,7 @@ export class Gradebook {
 
   /** Gives up on the file that is being graded. */
   skip(): void {
-    this.#tools.stop('skipped')
+    if (this.#judging > 0) this.#tools.stop('skipped')
   }
 
   async csv(language: 'en' | 'zh'): Promise<string> {
@@ -101,7 +103,8 @@ export class Gradebook {
 
   async #grade({ fileName, work }: Submission, name: string, lesson: string | undefined): Promise<Row> {
     try {
-      return await this.#tools.call('grade', name, lesson, fileName, work)
+      this.#judging++
+      return await this.#tools.call('grade', name, lesson, fileName, work).finally(() => this.#judging--)
     } catch (error) {
       const reason = describe(error)
       if (reason === 'skipped') return this.#tools.call('ungraded', fileName, work, 'You skipped this file.', '你跳过了这个文件。')

@@ -14,6 +14,9 @@ use crate::console::shell::{first_word, redis_part, unquoted_words};
 use crate::console::{Input, format_command, interpret, is_unfinished, split_line};
 use crate::limits::PASTE_BYTES;
 
+/// How many of the files that `cat` has shown are remembered.
+const SHOWN_FILES: usize = 32;
+
 /// What the lines without a prompt are taken for.
 #[derive(Clone, Copy, PartialEq)]
 enum Expecting {
@@ -130,6 +133,7 @@ impl<'a> Transcript<'a> {
         } else if let Some(file) =
             command.strip_prefix("cat ").map(str::trim).filter(|file| !file.contains(' '))
         {
+            self.files.drain(..self.files.len().saturating_sub(SHOWN_FILES - 1));
             self.files.push((file, String::new()));
             self.skipped.other(command);
             self.expecting = Expecting::File;
