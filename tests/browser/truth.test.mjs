@@ -193,6 +193,7 @@ CONFIG SET maxmemory 1100000 maxmemory-policy allkeys-lfu
 
   await press(page, 'read on (2,003 bytes)')
   await see(page, '.excerpt', 'xend')
+  await page.$eval('.keys .scroller', pane => pane.scrollTo(0, 0))
   await press(page, 'Later items')
   await see(page, '.key-pager', '21–40 of 60')
   await enterCommand(page, 'LTRIM a-list 0 2')

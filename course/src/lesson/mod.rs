@@ -117,9 +117,11 @@ impl Lesson {
         hint.map_or(Drawing::Plain, |hint| (hint.drawing)(scenario.amount(&hint.size)))
     }
 
-    /// The keys, or patterns, that have drawing hints.
+    /// The keys, or patterns, whose drawings mean something even while they are empty.
     pub fn drawn_keys(&self) -> impl Iterator<Item = &str> {
-        self.drawings.iter().map(|hint| hint.pattern.as_str())
+        let shows_empty =
+            |hint: &&DrawingHint| matches!((hint.drawing)(0), Drawing::Queue(_) | Drawing::Times);
+        self.drawings.iter().filter(shows_empty).map(|hint| hint.pattern.as_str())
     }
 
     /// The prose, as the page takes it.

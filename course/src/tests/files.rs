@@ -131,3 +131,26 @@ fn the_first_example_of_the_manual_is_a_lesson() {
     let verdict = Search::new(&scenario).unwrap().run(1_000).unwrap();
     assert_eq!(verdict.schedule.map(|schedule| schedule.len()), Some(4));
 }
+
+#[test]
+fn a_companion_loses_its_marks_and_may_name_only_lines_that_exist() {
+    let file = |mark| {
+        format!(
+            "format = 1\n[[variant]]\nname = 'v'\n[[variant.client]]\nname = 'A'\nprogram = 'client:ping()'\n\
+             companion.Java = '''\r\n// me@1\r\njedis.ping(); // @{mark}\r\n'''"
+        )
+    };
+    let companion = Lesson::parse(&file("1")).unwrap().outline().companions.remove(0);
+    assert_eq!((&*companion.source, companion.lines), ("// me@1\njedis.ping();\n", vec![(1, 2)]));
+    let problem = Lesson::parse(&file("1, 7")).unwrap_err().remove(0);
+    assert_eq!((problem.line, &*problem.message.en), (9, "The program has no line 7: its lines are 1 to 1."));
+}
+
+#[test]
+fn a_page_shows_the_console_that_it_names_or_else_types_in() {
+    let file = "format = 1\npage = [{ text = 'Console 2 heard it.', do = ['2> PING', '> PING'] },\n\
+                { text = 'See MONITOR.', do = ['3> PING', 'wait 1'] }, { text = 'A console 0 or 99.' }]";
+    let guide = Lesson::parse(file).unwrap().outline().guide;
+    let shown: Vec<_> = guide.iter().map(|page| (page.console, page.monitor)).collect();
+    assert_eq!(shown, [(Some(1), false), (Some(2), true), (None, false)]);
+}

@@ -60,6 +60,7 @@ fn head(key: &Key) -> AnyView {
         chip("", pictured.unwrap_or(kind)),
     ];
     parts.extend(key.usage.map(|usage| match usage {
+        Usage::IdleSeconds(0) => nothing(),
         Usage::IdleSeconds(idle) => {
             chip("info", tf!("idle {}", "闲置 {}", duration(f64::from(idle) * 1000.0)))
         }

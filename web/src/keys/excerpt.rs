@@ -8,6 +8,9 @@ use crate::ui::button;
 use crate::ui::format::count;
 use crate::ui::html::{div, nothing, slider, span};
 
+/// Longer text scrolls in a box, so that its card stays small.
+const LONG_BYTES: usize = 200;
+
 /// What a pager's two buttons and its slider are called.
 pub(super) struct Words {
     earlier: &'static str,
@@ -37,17 +40,26 @@ impl Words {
 pub(super) fn readable(text: &str, excerpt: Option<&Excerpt>) -> AnyView {
     let session = use_session();
     match excerpt.cloned() {
-        None => text.to_owned().into_any(),
+        None => boxed_if_long(text),
         Some(Excerpt { id, total, is_open: false, .. }) => {
             let open = move || session.send(Request::ScrollKey { id: id.clone(), first: 0 });
             let label = tf!("read on ({} bytes)", "继续查看（共 {} 字节）", count(total));
-            vec![[text, "… "].concat().into_any(), button(label, open).class("text-button read-on").view()]
-                .into_any()
+            vec![
+                boxed_if_long(&[text, "… "].concat()),
+                button(label, open).class("text-button read-on").view(),
+            ]
+            .into_any()
         }
-        Some(excerpt) => {
-            let text = view! { <div class="excerpt" tabindex="0">{text.to_owned()}</div> };
-            vec![text.into_any(), pager(Some(&excerpt), Words::text())].into_any()
-        }
+        Some(excerpt) => vec![boxed_if_long(text), pager(Some(&excerpt), Words::text())].into_any(),
+    }
+}
+
+fn boxed_if_long(text: &str) -> AnyView {
+    let text = text.to_owned();
+    if text.len() > LONG_BYTES {
+        view! { <div class="excerpt" tabindex="0">{text}</div> }.into_any()
+    } else {
+        text.into_any()
     }
 }
 

@@ -32,7 +32,8 @@ pub(crate) fn Workspace() -> impl IntoView {
     let app = use_app();
     let is_editing = Memo::new(move |_| app.editing.read().is_some());
     let root = NodeRef::<Div>::new();
-    show_what_is_sought(root);
+    let follows_run = StoredValue::new(false);
+    show_what_is_sought(root, follows_run);
     Effect::new(move || {
         if is_editing.get() {
             app.consoles.fold();
@@ -47,6 +48,7 @@ pub(crate) fn Workspace() -> impl IntoView {
         !app.session.mistakes.read().is_empty()
     });
     let check_on_shortcut = move |event: web_sys::KeyboardEvent| {
+        follows_run.set_value(false);
         // In a console, the same keys send the line.
         if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !event.default_prevented() {
             event.prevent_default();
@@ -61,6 +63,8 @@ pub(crate) fn Workspace() -> impl IntoView {
             class:tracing=move || app.session.trace.read().is_some()
             node_ref=root
             on:keydown=check_on_shortcut
+            on:pointerdown=move |_| follows_run.set_value(false)
+            on:wheel=move |_| follows_run.set_value(false)
         >
             <LessonPane />
             <Controls />
@@ -77,11 +81,21 @@ pub(crate) fn Workspace() -> impl IntoView {
     }
 }
 
-fn show_what_is_sought(root: NodeRef<Div>) {
-    let sought = use_app().sought;
+/// `follows_run` holds from an action that shows the timeline until the user scrolls. Meanwhile, cards that
+/// grow during automatic play do not push the timeline off a small screen.
+fn show_what_is_sought(root: NodeRef<Div>, follows_run: StoredValue<bool>) {
+    let app = use_app();
+    let sought = app.sought;
+    Effect::new(move || {
+        app.session.position.track();
+        if follows_run.get_value() && sought.read_untracked().is_none() {
+            app.show(Place::Run);
+        }
+    });
     Effect::new(move || {
         let Some(place) = sought.get() else { return };
         sought.set(None);
+        follows_run.set_value(matches!(place, Place::Run));
         let selector = match place {
             Place::Guide => ".guide",
             Place::Hint => ".hints",

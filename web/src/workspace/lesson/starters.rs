@@ -28,18 +28,18 @@ const CONSUMER: &str = r#"while true do
 end
 "#;
 
-const READER: &str = r#"if not client:get("cache:price") then
-  local price = client:get("db:price")
-  client:set("cache:price", price)
+const READER: &str = r#"if not client:get("price") then
+  local price = db:get("price")
+  client:set("price", price)
 end
 "#;
 
-const WRITER: &str = r#"client:set("db:price", 12)
-client:del("cache:price")
+const WRITER: &str = r#"db:set("price", 12)
+client:del("price")
 "#;
 
-const CACHE_IS_FRESH: &str = r#"local cached = redis.call("GET", "cache:price")
-return not cached or cached == redis.call("GET", "db:price")
+const CACHE_IS_FRESH: &str = r#"local cached = redis.call("GET", "price")
+return not cached or cached == db:get("price")
 "#;
 
 /// The choice of models, while there is no code that one would replace.
@@ -49,8 +49,12 @@ pub(super) fn starters() -> AnyView {
         return nothing();
     }
     let offer = |name: &'static str, about: &str, model: fn() -> Model| {
-        let start = button(name, move || app.act(Request::Edit(model()), Place::Code)).class("button small");
-        vec![start.view(), span("muted", about)].into_any()
+        let start = move || {
+            // A lock should not run out while its code is being read.
+            app.session.real_time.set(false);
+            app.act(Request::Edit(model()), Place::Code);
+        };
+        vec![button(name, start).class("button small").view(), span("muted", about)].into_any()
     };
     let offers = vec![
         offer(t!("A lock", "锁"), t!("Two workers, who may stall", "两个可能停顿的工人"), lock),
@@ -84,7 +88,7 @@ fn queue() -> Model {
 
 fn cache() -> Model {
     Model {
-        setup: "SET db:price 10\n".into(),
+        database: Some(vec![("price".into(), "10".into())]),
         programs: vec![
             program(t!("Reader", "读请求"), READER, 1),
             program(t!("Writer", "写请求"), WRITER, 1),

@@ -63,6 +63,12 @@ pub(super) fn Timeline() -> impl IntoView {
         }
     });
 
+    // More lanes can make their heads taller, once those have been drawn.
+    Effect::new(move || {
+        columns.track();
+        request_animation_frame(show_current_step);
+    });
+
     let hint = move || match (total.get(), session.clients.read().total) {
         (0, 0) => {
             t!("Commands that you type in a console appear here.", "你在控制台输入的命令会显示在这里。")
