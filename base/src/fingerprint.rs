@@ -4,6 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use siphasher::sip128::{Hasher128, SipHasher13};
 
+use crate::token::{self, Token};
+
 /// 128 bits: among a billion states, the chance that any two share one is under 10^-20.
 pub type Fingerprint = u128;
 
@@ -14,15 +16,52 @@ pub struct Fingerprinter {
     hasher: SipHasher13,
     buffer: [u8; BUFFER_BYTES],
     length: usize,
+    /// If it masks tokens, those that it has met.
+    tokens: Option<Vec<Token>>,
+}
+
+/// A fingerprint that leaves out how tokens are spelt, and those tokens in the order of their places.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Masked {
+    pub shape: Fingerprint,
+    pub tokens: Vec<Token>,
 }
 
 impl Default for Fingerprinter {
     fn default() -> Self {
-        Self { hasher: SipHasher13::new(), buffer: [0; BUFFER_BYTES], length: 0 }
+        Self { hasher: SipHasher13::new(), buffer: [0; BUFFER_BYTES], length: 0, tokens: None }
     }
 }
 
 impl Fingerprinter {
+    pub fn masking(masks_tokens: bool) -> Self {
+        Self { tokens: masks_tokens.then(Vec::new), ..Self::default() }
+    }
+
+    pub fn masked(self) -> Masked {
+        Masked { shape: self.fingerprint(), tokens: self.tokens.unwrap_or_default() }
+    }
+
+    pub fn add_masked(&mut self, masked: &Masked) {
+        self.write_plain(&masked.shape.to_le_bytes());
+        match &mut self.tokens {
+            Some(tokens) => tokens.extend(&masked.tokens),
+            None => masked.tokens.hash(self),
+        }
+    }
+
+    // One copy serves every type that is hashed.
+    #[inline(never)]
+    fn write_plain(&mut self, bytes: &[u8]) {
+        if let Some(room) = self.buffer[self.length..].get_mut(..bytes.len()) {
+            room.copy_from_slice(bytes);
+            self.length += bytes.len();
+        } else {
+            self.hasher.write(&self.buffer[..std::mem::take(&mut self.length)]);
+            self.hasher.write(bytes);
+        }
+    }
+
     pub fn fingerprint(&self) -> Fingerprint {
         let mut hasher = self.hasher;
         hasher.write(&self.buffer[..self.length]);
@@ -31,16 +70,18 @@ impl Fingerprinter {
 }
 
 impl Hasher for Fingerprinter {
-    // One copy serves every type that is hashed.
     #[inline(never)]
-    fn write(&mut self, bytes: &[u8]) {
-        if let Some(room) = self.buffer[self.length..].get_mut(..bytes.len()) {
-            room.copy_from_slice(bytes);
-            self.length += bytes.len();
-        } else {
-            self.hasher.write(&self.buffer[..std::mem::take(&mut self.length)]);
-            self.hasher.write(bytes);
+    fn write(&mut self, mut bytes: &[u8]) {
+        while let Some(tokens) = &mut self.tokens
+            && let Some((before, token, after)) = token::split(bytes)
+        {
+            tokens.push(token);
+            self.write_plain(before);
+            // Token 0 stands for them all, and is itself masked, so no other text hashes alike.
+            self.write_plain(b"tok-000000000000");
+            bytes = after;
         }
+        self.write_plain(bytes);
     }
 
     fn write_u8(&mut self, byte: u8) {

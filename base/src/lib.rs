@@ -8,5 +8,6 @@ pub mod glob;
 pub mod number;
 pub mod own_errors;
 pub mod random;
+pub mod token;
 
 pub use bytes::{Bytes, quoted};

@@ -8,23 +8,25 @@ use crate::Scenario;
 const LONGEST_MS: f64 = 40.0 * 86_400_000.0;
 const MOST: usize = 40;
 
-/// Each number in the code and each parameter, read as milliseconds and as seconds, in rising order.
-/// They only suggest moments to look at, so a wrong guess costs time and nothing else.
+/// Each number in the code and each parameter as milliseconds, in rising order: those that could be
+/// seconds are read as that too. They only suggest moments to look at, so a wrong guess costs only time.
 pub(crate) fn durations(scenario: &Scenario) -> Vec<u64> {
-    let programs = scenario.roles.iter().map(|role| &role.program);
-    let scripts = scenario.scripts.iter().map(|script| &script.source);
-    let properties = scenario.properties.iter().map(|property| &property.source);
-    let sources = programs.chain(scripts).chain(properties).chain([&scenario.setup]);
     let parameters = scenario.parameters.iter().map(|parameter| parameter.value as f64);
     let mut durations = Vec::new();
-    for number in parameters.chain(sources.flat_map(|source| numbers(source))) {
-        for millis in [number, (number * 1e6).round() / 1e3] {
+    for number in parameters.chain(scenario.sources().flat_map(numbers)) {
+        let is_unix_time = number * 1e3 >= START_MS;
+        let could_be_seconds = number < 1e3 || (number % 60.0 == 0.0 && number % 1e3 != 0.0) || is_unix_time;
+        let as_seconds = could_be_seconds.then(|| (number * 1e6).round() / 1e3);
+        for millis in as_seconds.into_iter().chain((number > 2.0).then_some(number)) {
             // A Unix time stands for the wait until it.
             let millis = if millis >= START_MS { millis - START_MS } else { millis };
-            if (1.0..=LONGEST_MS).contains(&millis) && millis.fract() == 0.0 && durations.len() < MOST {
-                if let Err(position) = durations.binary_search(&(millis as u64)) {
-                    durations.insert(position, millis as u64);
-                }
+            if (1.0..=LONGEST_MS).contains(&millis)
+                && millis.fract() == 0.0
+                && !(is_unix_time && millis == number)
+                && durations.len() < MOST
+                && let Err(position) = durations.binary_search(&(millis as u64))
+            {
+                durations.insert(position, millis as u64);
             }
         }
     }

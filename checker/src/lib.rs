@@ -4,6 +4,7 @@ mod durations;
 mod errors;
 mod faults;
 pub mod limits;
+mod opaque;
 mod program;
 mod scenario;
 mod search;
@@ -16,7 +17,7 @@ pub use program::{Query, syntax_problem};
 pub use redstep_base::chance::Draw;
 pub use redstep_protocol::Explore;
 pub use scenario::{Amount, Parameter, Role, Scenario};
-pub use search::{Search, Verdict};
+pub use search::{Bound, Reductions, Search, Verdict, WhatIfs};
 pub use world::{
     Action, Cause, Deed, Delivery, Fact, Finding, Outcome, World, as_shell_line, commands, prepare_engine,
     script_source, setup_lines,

@@ -1,28 +1,23 @@
-//! `redstep run` and `redstep check`.
+//! `redstep run`, and the choice of variants that it shares with `redstep check`.
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use redstep_checker::limits::PLAY_STEPS;
-use redstep_checker::{Scenario, Search, World};
+use redstep_checker::{Parameter, Scenario, World};
 use redstep_course::limits::LESSON_BYTES;
 use redstep_course::{Lesson, Variant};
-use redstep_protocol::{ClientState, Mistake, Problem, Verdict};
+use redstep_protocol::{ClientState, Mistake, Problem};
 
-use crate::system::{ExitCode, File, Instant, complain, stdout};
+use crate::system::{ExitCode, File, complain, stdout};
 use crate::timeline;
 
-const BROKEN: u8 = 1;
 pub const BAD_INPUT: u8 = 2;
-const NO_VERDICT: u8 = 3;
-/// Steps of a search between two looks at the clock.
-const SLICE: u32 = 500;
 
 #[derive(clap::Args)]
-struct Selection {
+pub struct Selection {
     /// A lesson file
-    file: PathBuf,
+    pub file: PathBuf,
     /// The variant's name [default: the first for `run`, all for `check`]
     #[arg(long, value_name = "V")]
     variant: Option<String>,
@@ -40,19 +35,6 @@ pub struct RunArguments {
     selection: Selection,
 }
 
-#[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 safe, 1 broken, 2 bad input, 3 no verdict.")]
-pub struct CheckArguments {
-    #[command(flatten)]
-    selection: Selection,
-    /// Give up after this long
-    #[arg(long, default_value_t = 9, value_name = "N")]
-    seconds: u32,
-    /// Instead, test what the guide, the claims and the exercise say
-    #[arg(long, conflicts_with_all = ["variant", "values", "seed", "seconds"])]
-    claims: bool,
-}
-
 fn parameter(text: &str) -> Result<(String, i64), String> {
     let parsed = text.split_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)));
     parsed.ok_or_else(|| "write it as NAME=N, with a whole number".into())
@@ -62,11 +44,7 @@ pub fn run(arguments: &RunArguments) -> ExitCode {
     conclude(play(&arguments.selection))
 }
 
-pub fn check(arguments: &CheckArguments) -> ExitCode {
-    conclude(if arguments.claims { check_claims(&arguments.selection.file) } else { search(arguments) })
-}
-
-fn conclude(status: Result<u8, String>) -> ExitCode {
+pub fn conclude(status: Result<u8, String>) -> ExitCode {
     ExitCode::from(status.unwrap_or_else(|complaint| {
         complain(complaint);
         BAD_INPUT
@@ -82,7 +60,7 @@ pub fn open(path: &Path) -> Result<Lesson, String> {
     Lesson::parse_bytes(&bytes).map_err(|problems| list(path, &problems))
 }
 
-fn list(path: &Path, problems: &[Problem]) -> String {
+pub fn list(path: &Path, problems: &[Problem]) -> String {
     let line = |Problem { message, line, column }: &Problem| match line {
         0 => format!("{}: {}", path.display(), message.en),
         _ => format!("{}:{line}:{column}: {}", path.display(), message.en),
@@ -92,7 +70,7 @@ fn list(path: &Path, problems: &[Problem]) -> String {
 
 impl Selection {
     /// The chosen variants that have clients; at least one.
-    fn variants(&self) -> Result<Vec<Variant>, String> {
+    pub fn variants(&self) -> Result<Vec<Variant>, String> {
         let (mut variants, file) = (open(&self.file)?.variants, self.file.display());
         if let Some(name) = &self.variant {
             let names = variants.iter().map(|variant| variant.name.as_str()).collect::<Vec<_>>().join(", ");
@@ -105,9 +83,14 @@ impl Selection {
         let first = variants
             .first()
             .ok_or_else(|| format!("{file}: There are no clients to run. Add a [[variant.client]]."))?;
-        for (name, _) in &self.values {
-            if first.scenario.parameters.iter().all(|parameter| parameter.name != *name) {
-                return Err(format!("{file}: There is no parameter `{name}`."));
+        for (name, value) in &self.values {
+            let parameter = first.scenario.parameters.iter().find(|parameter| parameter.name == *name);
+            let Parameter { min, max, .. } =
+                parameter.ok_or_else(|| format!("{file}: There is no parameter `{name}`."))?;
+            if !(min..=max).contains(&value) {
+                return Err(format!(
+                    "{file}: The parameter `{name}` goes from {min} to {max}, so it cannot be {value}."
+                ));
             }
         }
         for Variant { scenario, .. } in &mut variants {
@@ -117,7 +100,7 @@ impl Selection {
         Ok(variants)
     }
 
-    fn complain(&self, mistakes: Vec<Mistake>) -> String {
+    pub fn complain(&self, mistakes: Vec<Mistake>) -> String {
         let problems: Vec<_> = mistakes.into_iter().map(|mistake| mistake.problem.message.into()).collect();
         list(&self.file, &problems)
     }
@@ -167,64 +150,4 @@ fn print_run(out: &mut impl Write, variant: &Variant, mut world: World) -> io::R
         writeln!(out, "{}: {standing}{error}", property.name.en)?;
     }
     world.limit_reached().iter().try_for_each(|limit| writeln!(out, "{}", limit.en))
-}
-
-fn search(arguments: &CheckArguments) -> Result<u8, String> {
-    let deadline = Instant::now() + Duration::from_secs(arguments.seconds.into());
-    let variants = arguments.selection.variants()?;
-    let mut status = 0;
-    for (variant, left) in variants.iter().zip((1..=variants.len() as u32).rev()) {
-        let started = Instant::now();
-        let share = deadline.saturating_duration_since(started) / left;
-        let mut search =
-            Search::new(&variant.scenario).map_err(|mistakes| arguments.selection.complain(mistakes))?;
-        let verdict = loop {
-            match search.run(SLICE) {
-                Some(verdict) => break verdict,
-                None if started.elapsed() > share => break search.stop(),
-                None if started.elapsed() > share * 2 / 3 => search.hurry(),
-                None => {}
-            }
-        };
-        status = match verdict.kind {
-            Verdict::Safe => status,
-            Verdict::Broken => BROKEN,
-            _ if status == BROKEN => BROKEN,
-            _ => NO_VERDICT,
-        };
-        // The exit status must tell the verdict even if nobody reads the rest.
-        _ = print_verdict(&mut stdout(), variant, &verdict, started.elapsed());
-    }
-    Ok(status)
-}
-
-fn print_verdict(
-    out: &mut impl Write,
-    variant: &Variant,
-    verdict: &redstep_checker::Verdict,
-    took: Duration,
-) -> io::Result<()> {
-    writeln!(out, "Variant {}: {}", variant.name, verdict.message.en)?;
-    if let Some(schedule) = &verdict.schedule
-        && let Ok(mut world) = World::interactive(&variant.scenario)
-    {
-        schedule.iter().try_for_each(|action| timeline::step(out, &mut world, action))?;
-    }
-    let (states, seconds) = (verdict.states, took.as_secs_f64());
-    writeln!(
-        out,
-        "Searched {states} states in {seconds:.2}s ({:.0} states per second).",
-        f64::from(states) / seconds
-    )
-}
-
-fn check_claims(path: &Path) -> Result<u8, String> {
-    let problems = open(path)?.check_claims();
-    let report = if problems.is_empty() {
-        format!("{}: Every claim holds.", path.display())
-    } else {
-        list(path, &problems)
-    };
-    _ = writeln!(stdout(), "{report}");
-    Ok(if problems.is_empty() { 0 } else { BROKEN })
 }

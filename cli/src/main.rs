@@ -1,5 +1,6 @@
 //! The `redstep` program. Built as WebAssembly it is the npm package's command, without terminal or sockets.
 
+mod check;
 #[cfg(not(target_arch = "wasm32"))]
 mod clock;
 #[cfg(not(target_arch = "wasm32"))]
@@ -43,7 +44,7 @@ enum Command {
     /// Play a lesson and print its timeline
     Run(lesson::RunArguments),
     /// Search every schedule of a lesson for races
-    Check(lesson::CheckArguments),
+    Check(check::Arguments),
     /// Check handed-in work against a lesson, and print CSV
     Grade(grade::Arguments),
     /// Run the `redis` examples in Markdown files, and compare the replies that they show
@@ -70,7 +71,7 @@ fn main() -> ExitCode {
         #[cfg(not(target_arch = "wasm32"))]
         Some(Command::Serve(arguments)) => exit_code(serve::run(&arguments)),
         Some(Command::Run(arguments)) => lesson::run(&arguments),
-        Some(Command::Check(arguments)) => lesson::check(&arguments),
+        Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Grade(arguments)) => grade::run(&arguments),
         Some(Command::Test(arguments)) => test::run(&arguments),
         #[cfg(target_arch = "wasm32")]

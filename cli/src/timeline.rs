@@ -66,7 +66,10 @@ fn describe(outcome: &Outcome, world: &World) -> String {
                 (None, answer) => answer.unwrap_or_else(|| "waits".into()),
             };
             let place = if world.server_count() > 1 { format!("{server}: ") } else { String::new() };
-            format!("{place}{}  ->  {answer}", one_line(&format_command(argv)))
+            format!(
+                "{place}{}  ->  {answer}",
+                one_line(&format_command(&world.scenario().with_script_name(argv)))
+            )
         }
         Deed::Query { query, reply: answer } => {
             format!("{}  ->  {}", one_line(&format_command(&query.words())), reply(answer))

@@ -2,34 +2,35 @@
 
 use std::rc::Rc;
 
-use redstep_checker::{Action, FAULTS, Search, Verdict};
+use redstep_checker::{Action, Search, Verdict};
 use redstep_course::Judge;
-use redstep_protocol::{self as protocol, Change, ExerciseKind, Text, text};
+use redstep_protocol::{self as protocol, ExerciseKind, Text};
 
 use super::history::{Steps, actions, begins_with};
-use super::variants::{Kind, model};
-use super::{Answer, Session, Stopwatch};
+use super::race::Race;
+use super::variants::Kind;
+use super::{Session, Stopwatch};
 
 /// Work between two looks at the stopwatch.
-const WORK: u32 = 50;
+pub(super) const WORK: u32 = 50;
 
 #[derive(Default)]
 pub(super) struct Analysis {
-    race: Option<Job<Search>>,
+    pub race: Option<Race>,
     exercise: Option<Job<Judge>>,
     /// For a break-it exercise: the history's revision, and how many of its steps the judge has been given.
     judged: (u32, usize),
     /// Whether the exercise's job was started after the race finder's.
-    exercise_is_latest: bool,
+    pub exercise_is_latest: bool,
 }
 
-enum Job<T> {
+pub(super) enum Job<T> {
     Running(T),
     /// A break-it exercise's judge stays, to be given further steps.
     Done(Verdict, Option<T>),
 }
 
-trait Resumable {
+pub(super) trait Resumable {
     fn run(&mut self, work: u32) -> Option<Verdict>;
     fn stop(&mut self) -> Verdict;
     fn states(&self) -> u32;
@@ -55,7 +56,7 @@ macro_rules! resumable {
 resumable!(Search, Judge);
 
 impl<T: Resumable> Job<T> {
-    fn run_until(self, deadline: f64, stopwatch: Stopwatch, keep: bool) -> Self {
+    pub fn run_until(self, deadline: f64, stopwatch: Stopwatch, keep: bool) -> Self {
         let Self::Running(mut job) = self else { return self };
         loop {
             if let Some(verdict) = job.run(WORK) {
@@ -67,17 +68,17 @@ impl<T: Resumable> Job<T> {
         }
     }
 
-    fn cancel(&mut self) {
+    pub fn cancel(&mut self) {
         if let Self::Running(job) = self {
             *self = Self::Done(job.stop(), None);
         }
     }
 
-    fn schedule(&self) -> Option<&[Action]> {
+    pub fn schedule(&self) -> Option<&[Action]> {
         if let Self::Done(verdict, _) = self { verdict.schedule.as_deref() } else { None }
     }
 
-    fn view(&self) -> protocol::Search {
+    pub fn view(&self) -> protocol::Search {
         match self {
             Self::Done(verdict, _) => verdict.view(),
             Self::Running(job) => protocol::Search { states: job.states(), ..Default::default() },
@@ -87,55 +88,30 @@ impl<T: Resumable> Job<T> {
 
 impl Analysis {
     pub fn is_running(&self) -> bool {
-        matches!(self.race, Some(Job::Running(_))) || matches!(self.exercise, Some(Job::Running(_)))
+        self.race.as_ref().is_some_and(Race::is_running) || matches!(self.exercise, Some(Job::Running(_)))
     }
 
     pub fn search_until(&mut self, deadline: f64, stopwatch: Stopwatch) {
         self.exercise = self.exercise.take().map(|job| job.run_until(deadline, stopwatch, false));
-        self.race = self.race.take().map(|job| job.run_until(deadline, stopwatch, false));
+        self.race = self.race.take().map(|race| race.run_until(deadline, stopwatch));
     }
 
     pub fn cancel(&mut self) {
-        self.race.iter_mut().for_each(Job::cancel);
+        self.race.iter_mut().for_each(Race::cancel);
         self.exercise.iter_mut().for_each(Job::cancel);
     }
 
     pub fn race(&self) -> Option<protocol::Search> {
-        self.race.as_ref().map(Job::view)
+        self.race.as_ref().map(Race::view)
     }
 
     pub fn exercise(&self) -> Option<protocol::Search> {
-        self.exercise.as_ref().map(Job::view)
+        // An exercise has headings of its own.
+        self.exercise.as_ref().map(|job| protocol::Search { title: Text::default(), ..job.view() })
     }
 }
 
 impl Session {
-    pub(super) fn find_race(&mut self) -> Answer {
-        self.check_code()?;
-        self.leave_break_exercise();
-        self.analysis.race = None;
-        self.analysis.race = Some(Job::Running(Search::new(self.variants.scenario())?));
-        self.analysis.exercise_is_latest = false;
-        // In a lesson the setup is a given; in the sandbox, people type their data first.
-        let has_typed = self.history.log.consoles.values().any(|console| console.first_step.is_some());
-        Ok((has_typed && self.variants.lesson.is_none()).then(|| {
-            Change::Notice(text!(
-                "The race finder starts from the setup. To give it data that you typed in a console, put those commands in the setup.",
-                "竞态查找从初始命令开始。如果它需要你在控制台里输入的数据，请把那些命令写进初始命令。",
-            ))
-        }))
-    }
-
-    pub(super) fn try_fault(&mut self, name: &str) -> Answer {
-        let fault = FAULTS.iter().find(|fault| fault.name == name);
-        let mut edited = model(self.variants.scenario());
-        (fault.ok_or_else(|| text!("There is no such fault.", "没有这种故障。"))?.turn_on)(
-            &mut edited.explore,
-        );
-        self.edit(edited)?;
-        self.find_race()
-    }
-
     pub(super) fn check_exercise(&mut self) -> Result<(), Text> {
         self.check_code()?;
         if let (Some(lesson), Some(ExerciseKind::Fix)) = (&self.variants.lesson, self.variants.exercise()) {
@@ -148,10 +124,14 @@ impl Session {
     pub(super) fn load_counterexample(&mut self) {
         let Analysis { race, exercise, exercise_is_latest, .. } = &self.analysis;
         let (race, exercise) =
-            (race.as_ref().and_then(Job::schedule), exercise.as_ref().and_then(Job::schedule));
+            (race.as_ref().and_then(Race::schedule), exercise.as_ref().and_then(Job::schedule));
         if let Some(schedule) = if *exercise_is_latest { exercise.or(race) } else { race.or(exercise) } {
             let steps: Steps = schedule.iter().map(|action| Rc::new(action.clone().into())).collect();
+            let is_the_races = race == Some(schedule);
             self.travel().load(&steps);
+            if let Some(race) = self.analysis.race.as_mut().filter(|_| is_the_races) {
+                race.note_loaded(steps, self.history.revision());
+            }
         }
     }
 

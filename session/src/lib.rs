@@ -10,6 +10,7 @@ mod grading;
 mod history;
 mod limits;
 mod mistakes;
+mod race;
 mod renewal;
 mod saved;
 mod trace;
@@ -77,6 +78,7 @@ impl Session {
         let answer = self.answer(request);
         let progress = self.catch_up(deadline);
         self.follow_exercise(deadline);
+        self.review_race();
         let mut changes = self.changes();
         changes
             .extend(answer.and_then(|answer| Ok(progress.map(|()| answer)?)).unwrap_or_else(Refusal::change));
@@ -93,6 +95,7 @@ impl Session {
         let deadline = (self.stopwatch)() + SLICE_MS;
         let progress = self.catch_up(deadline);
         self.follow_exercise(deadline);
+        self.review_race();
         self.analysis.search_until(deadline, self.stopwatch);
         self.note_solved();
         let mut changes = self.changes();

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 use redstep::{Bytes, Reply};
-use redstep_base::fingerprint::{Fingerprint, fingerprint};
+use redstep_base::fingerprint::{Masked, fingerprint};
 use redstep_lua::heap::{self, Names, Shared};
 use redstep_lua::{Carried, Handle, Stack, Stop, Vm, readonly};
 use redstep_protocol::{Problem, Text, text};
@@ -20,11 +20,11 @@ const STEP: i32 = 2;
 const PROGRAM: i32 = 3;
 
 pub(super) struct Coroutines {
-    vm: Rc<Vm>,
+    pub vm: Rc<Vm>,
     prelude: Handle,
     shared: Shared,
     /// Whether anyone will look at locals. If not, those that a program has finished with do not count.
-    is_watched: bool,
+    pub is_watched: bool,
     servers: u32,
     /// Whether a connection that the program has let go of is closed, and its number used again. Then a
     /// loop that calls `connect("a")` comes back to the same state. Without named servers none is, as
@@ -64,7 +64,8 @@ pub(super) struct Pause {
     pub read_clock: bool,
     /// Lua instructions spent.
     pub work: u64,
-    pub state: Option<Fingerprint>,
+    /// All that it holds but the serial number of its latest token, and that.
+    pub state: Option<(Masked, u64)>,
     pub site: u64,
 }
 
@@ -208,7 +209,10 @@ impl Coroutines {
         }
         if !brief {
             let portrait = self.shared.portrait(stack, PROGRAM + 1, !self.is_watched);
-            pause.state = portrait.state.map(|state| fingerprint((state, registers)));
+            pause.state = portrait.state.map(|Masked { shape, tokens }| {
+                let shape = fingerprint((shape, Registers { tokens: 0, ..registers }));
+                (Masked { shape, tokens }, registers.tokens)
+            });
             pause.site = portrait.site;
             let position =
                 |(act, thread): (&Option<Act>, u32)| Some(self.position(stack, thread, act.clone()?));

@@ -7,8 +7,9 @@
 
 mod act;
 mod coroutines;
+mod coverage;
 mod properties;
-pub(crate) mod token;
+mod token;
 mod values;
 
 use std::cell::RefCell;
@@ -19,7 +20,7 @@ use std::rc::Rc;
 use redstep::Reply;
 use redstep::inspect::hash_reply;
 use redstep_base::chance::{self, Draws};
-use redstep_base::fingerprint::{Fingerprint, Fingerprinter, fingerprint};
+use redstep_base::fingerprint::{Fingerprint, Fingerprinter, Masked, fingerprint};
 use redstep_lua::Vm;
 use redstep_protocol::{Problem, Text, Variable};
 
@@ -28,6 +29,7 @@ use crate::scenario::Member;
 pub(crate) use act::Act;
 pub use act::Query;
 use coroutines::{Coroutine, Coroutines, Pause};
+use coverage::Coverage;
 pub(crate) use properties::{Check, Properties, Reading, Sight, Standing, Subject};
 use rustc_hash::FxHashMap;
 pub use values::syntax_problem;
@@ -49,6 +51,8 @@ pub(crate) struct Node {
     number: usize,
     /// Equal only for programs that will behave alike.
     pub fingerprint: Fingerprint,
+    /// The same but for its tokens, past and future. `None` if it holds too much to find them.
+    pub masked: Option<Masked>,
     /// Equal when a program is at the same place in its code, whatever its variables hold.
     pub site: u64,
     /// Where its main thread is, or how the program ended.
@@ -139,6 +143,17 @@ pub(crate) struct Launch {
     tokens: u64,
 }
 
+impl Launch {
+    pub fn uses_tokens(&self) -> bool {
+        self.tokens != 0
+    }
+
+    /// Equal for clients that start alike but for their tokens.
+    pub fn kind(&self) -> Fingerprint {
+        fingerprint((&self.source, &self.name, self.index, self.seed))
+    }
+}
+
 /// One stretch of local code.
 #[derive(Clone)]
 pub(crate) struct Stretch {
@@ -158,6 +173,7 @@ pub(crate) struct Stretch {
 pub(crate) struct Programs {
     coroutines: Coroutines,
     memo: RefCell<Memo>,
+    coverage: Coverage,
 }
 
 #[derive(Default)]
@@ -174,7 +190,11 @@ struct Memo {
 impl Programs {
     /// Only the nodes of `watched` programs have locals.
     pub fn new(vm: Rc<Vm>, scenario: &Scenario, watched: bool) -> Self {
-        Self { coroutines: Coroutines::new(vm, scenario, watched), memo: RefCell::default() }
+        Self {
+            coroutines: Coroutines::new(vm, scenario, watched),
+            memo: RefCell::default(),
+            coverage: Coverage::default(),
+        }
     }
 
     /// About how much memory it holds.
@@ -186,6 +206,9 @@ impl Programs {
     pub fn launch(&self, scenario: &Scenario, member: &Member, number: u32) -> Result<Rc<Launch>, Problem> {
         let source = scenario.roles[member.role as usize].program.as_str();
         let names = self.coroutines.names(source)?;
+        if !self.coroutines.is_watched {
+            self.coverage.add(fingerprint(source), names.lines.clone());
+        }
         let uses_seed = names.has_word || names.reads_any_global();
         let is_newer = |name: &&Vec<u8>| NEWER_GLOBALS.iter().any(|newer| newer.as_bytes() == &name[..]);
         let hidden: Vec<_> = names.assigned.iter().filter(is_newer).cloned().collect();
@@ -201,12 +224,19 @@ impl Programs {
         }))
     }
 
+    /// Only programs that nobody watches are followed line by line.
+    pub fn lines_never_run(&self, launch: &Launch) -> Vec<u32> {
+        self.coverage.unseen(fingerprint(&launch.source))
+    }
+
     /// Runs a program up to its first act.
     pub fn start(&self, launch: &Rc<Launch>, now: u64) -> Stretch {
         let key = fingerprint(launch);
         let occasion = Occasion::at(now);
         self.recall(key, &occasion).unwrap_or_else(|| {
-            let ran = occasion.run(|now| self.coroutines.start(launch, now, false));
+            let ran = self.coverage.watch(&self.coroutines.vm, fingerprint(&launch.source), || {
+                occasion.run(|now| self.coroutines.start(launch, now, false))
+            });
             self.remember(key, ran, fingerprint(&launch.source), Origin::Start(launch.clone(), occasion))
         })
     }
@@ -220,9 +250,9 @@ impl Programs {
         let occasion = Occasion::at(now);
         self.recall(key, &occasion).unwrap_or_else(|| {
             let ran = match self.coroutine_at(node.number) {
-                Ok(coroutine) => {
+                Ok(coroutine) => self.coverage.watch(&self.coroutines.vm, node.source, || {
                     occasion.run(|now| self.coroutines.resume(coroutine, thread, &input, now, false))
-                }
+                }),
                 Err(ended) => (*ended, Draws::default()),
             };
             self.remember(
@@ -267,7 +297,14 @@ impl Programs {
         // A program too large to describe is known by its history instead.
         let places: Vec<_> =
             threads.iter().map(|thread| thread.as_ref().map(|at| (&at.act, at.line))).collect();
-        let fingerprint = fingerprint((source, places, coroutine.is_some().then(|| state.unwrap_or(key))));
+        let is_running = coroutine.is_some();
+        let fingerprint = fingerprint((source, &places, is_running.then(|| state.as_ref().ok_or(key))));
+        let masked = state.map(|(held, _)| {
+            let mut state = Fingerprinter::masking(true);
+            (source, &places).hash(&mut state);
+            state.add_masked(&held);
+            state.masked()
+        });
         let memo = &mut *self.memo.borrow_mut();
         let number = *memo.by_fingerprint.entry(fingerprint).or_insert(memo.nodes.len());
         memo.bytes += ENTRY_BYTES + printed.iter().map(|line| line.len() as u64).sum::<u64>();
@@ -278,6 +315,7 @@ impl Programs {
             memo.nodes.push(Rc::new(Node {
                 number,
                 fingerprint,
+                masked,
                 site,
                 main,
                 spawned: threads,

@@ -1,11 +1,8 @@
 //! The strings that `token()` gives.
 
-use std::ops::Range;
-
 use redstep_base::random::Random;
+use redstep_base::token::{DIGITS, PREFIX};
 
-const PREFIX: &[u8] = b"tok-";
-const DIGITS: usize = 12;
 const BITS: u32 = 4 * DIGITS as u32;
 const MASK: u64 = (1 << BITS) - 1;
 
@@ -22,14 +19,4 @@ pub(super) fn spell(serial: u64) -> [u8; PREFIX.len() + DIGITS] {
     token[..PREFIX.len()].copy_from_slice(PREFIX);
     token[PREFIX.len()..].copy_from_slice(format!("{bits:0DIGITS$x}").as_bytes());
     token
-}
-
-/// Where each token is in `text`.
-pub(crate) fn find(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let is_token = |window: &[u8]| {
-        let digits = window.strip_prefix(PREFIX);
-        digits.is_some_and(|digits| digits.iter().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f')))
-    };
-    let windows = text.windows(PREFIX.len() + DIGITS).enumerate();
-    windows.filter(move |(_, window)| is_token(window)).map(|(start, window)| start..start + window.len())
 }

@@ -3,6 +3,7 @@
 mod lines;
 mod servers;
 
+use redstep::Bytes;
 use redstep_protocol::{Explore, Mistake, Part, Problem, Property, Script, Server, Text, text};
 
 use crate::limits::PROGRAM_CLIENTS;
@@ -37,6 +38,20 @@ pub struct Role {
     pub daemon: bool,
     /// What `io.read` gives first.
     pub input: Vec<String>,
+}
+
+/// A position in [`Scenario::roles`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct RoleIndex(u32);
+
+impl RoleIndex {
+    pub fn new(position: u32) -> Self {
+        Self(position)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// One of a role's clients.
@@ -91,6 +106,25 @@ impl Scenario {
             }
         }
         self
+    }
+
+    /// A command for people to read, with `<NAME>` for the source of one of the scenario's scripts.
+    pub fn with_script_name(&self, argv: &[Bytes]) -> Vec<Bytes> {
+        let mut shown = argv.to_vec();
+        if let Some(source) = shown.get_mut(1)
+            && let Some(script) = self.scripts.iter().find(|script| **source == *script.source.as_bytes())
+        {
+            *source = format!("<{}>", script.name).into();
+        }
+        shown
+    }
+
+    /// Every text that may hold Lua.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &str> {
+        let programs = self.roles.iter().map(|role| &role.program);
+        let scripts = self.scripts.iter().map(|script| &script.source);
+        let properties = self.properties.iter().map(|property| &property.source);
+        programs.chain(scripts).chain(properties).chain([&self.setup]).map(String::as_str)
     }
 
     /// `setup` with its parameters filled in.

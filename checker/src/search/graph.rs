@@ -1,8 +1,29 @@
 //! The states that a search has met, and the ways between them.
 
 use crate::Action;
+use crate::world::Timer;
 
-pub(super) type StateId = u32;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct StateId(u32);
+
+impl StateId {
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Transition {
+    Act(Action),
+    /// Time passes until these timers fire. Only a search of zones has this.
+    Fire(Vec<Timer>),
+}
+
+impl Transition {
+    pub fn action(&self) -> Option<&Action> {
+        if let Self::Act(action) = self { Some(action) } else { None }
+    }
+}
 
 bitflags::bitflags! {
     /// What decides the fate of a run that can only go round through a state.
@@ -11,21 +32,24 @@ bitflags::bitflags! {
         /// All its ways on are known, and the run neither ends nor is cut short here.
         const MIDWAY = 1;
         /// A deadline is pending, but ready clients hold the clock.
-        const FROZEN = 2;
+        const HELD = 2;
         /// A client that is no daemon has yet to end.
         const UNFINISHED = 4;
         /// Only daemons are left, and a `finally` property would not hold.
         const DOUBTFUL = 8;
+        /// A transition from it was left to a state that allows more timings, and has no edge.
+        const SUBSUMED = 16;
+        const EXPANDED = 32;
     }
 }
 
 #[derive(Default)]
 pub(super) struct Graph {
     /// The first way in which each state was reached.
-    origins: Vec<Option<(StateId, Action)>>,
-    pub marks: Vec<Marks>,
-    /// Crashes are left out: nobody can count on one to end a wait.
-    edges: Vec<(StateId, StateId)>,
+    origins: Vec<Option<(StateId, Transition)>>,
+    marks: Vec<Marks>,
+    /// Faults are left out: nobody can count on one to end a wait.
+    edges: Vec<(u32, u32)>,
 }
 
 impl Graph {
@@ -33,22 +57,28 @@ impl Graph {
         self.origins.len() as u32
     }
 
-    pub fn add(&mut self, origin: Option<(StateId, Action)>) -> StateId {
+    pub fn add(&mut self, origin: Option<(StateId, Transition)>) -> StateId {
         self.origins.push(origin);
         self.marks.push(Marks::empty());
-        self.len() - 1
+        StateId(self.len() - 1)
     }
 
-    pub fn link(&mut self, from: StateId, choice: &Action, to: StateId) {
-        if !choice.is_fault() {
-            self.edges.push((from, to));
-        }
+    pub fn link(&mut self, from: StateId, to: StateId) {
+        self.edges.push((from.0, to.0));
     }
 
-    pub fn path_to(&self, state: StateId) -> Vec<Action> {
-        let origin = |state: StateId| self.origins[state as usize].as_ref();
+    pub fn marks(&self, state: StateId) -> Marks {
+        self.marks[state.index()]
+    }
+
+    pub fn marks_mut(&mut self, state: StateId) -> &mut Marks {
+        &mut self.marks[state.index()]
+    }
+
+    pub fn path_to(&self, state: StateId) -> Vec<Transition> {
+        let origin = |state: StateId| self.origins[state.index()].as_ref();
         let origins = std::iter::successors(origin(state), |(parent, _)| origin(*parent));
-        let mut path: Vec<Action> = origins.map(|(_, choice)| choice.clone()).collect();
+        let mut path: Vec<_> = origins.map(|(_, transition)| transition.clone()).collect();
         path.reverse();
         path
     }
@@ -81,7 +111,7 @@ impl Graph {
             if is_trap {
                 let earliest = (0..members.len()).min_by_key(|&position| members[position]).unwrap_or(0);
                 members.swap(0, earliest);
-                traps.push(members);
+                traps.push(members.into_iter().map(StateId).collect());
             }
         }
         traps
@@ -92,11 +122,11 @@ impl Graph {
 struct Neighbours {
     first: Vec<usize>,
     /// A state, and where its list goes on. Position 0 ends every list.
-    links: Vec<(StateId, usize)>,
+    links: Vec<(u32, usize)>,
 }
 
 impl Neighbours {
-    fn new(states: u32, edges: &mut dyn Iterator<Item = (StateId, StateId)>) -> Self {
+    fn new(states: u32, edges: &mut dyn Iterator<Item = (u32, u32)>) -> Self {
         let (mut first, mut links) = (vec![0; states as usize], vec![(0, 0)]);
         for (from, to) in edges {
             links.push((to, first[from as usize]));
@@ -105,17 +135,17 @@ impl Neighbours {
         Self { first, links }
     }
 
-    fn of(&self, state: StateId) -> impl Iterator<Item = StateId> {
+    fn of(&self, state: u32) -> impl Iterator<Item = u32> {
         let positions =
             std::iter::successors(Some(self.first[state as usize]), |&position| Some(self.links[position].1));
         positions.take_while(|&position| position != 0).map(|position| self.links[position].0)
     }
 
     /// Every state, in the order in which a depth-first walk leaves them.
-    fn finishing_order(&self) -> Vec<StateId> {
+    fn finishing_order(&self) -> Vec<u32> {
         let (mut order, mut is_seen) = (Vec::new(), vec![false; self.first.len()]);
         let mut path = Vec::new();
-        let mut roots = 0..self.first.len() as StateId;
+        let mut roots = 0..self.first.len() as u32;
         loop {
             let next = match path.last_mut() {
                 Some((_, rest)) => Iterator::next(rest),

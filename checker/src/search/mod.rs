@@ -1,117 +1,162 @@
-//! The race finder. `docs/race-finder.md` describes what it explores and why merging is sound.
+//! The race finder. `docs/race-finder.md` describes what it explores and why its shortcuts are sound.
+//!
+//! A search is a series of [passes](pass). This module chooses each, and keeps them within bounds.
 
+mod assumptions;
+mod clock;
+mod counterexample;
 mod graph;
 mod knowledge;
+mod pass;
+mod reduction;
+mod stalls;
+mod traps;
 mod verdict;
+mod warnings;
+mod what_if;
+mod zone;
 
-use std::collections::VecDeque;
-
-use redstep_base::fingerprint::Fingerprint;
+use redstep::inspect::Reveals;
 use redstep_lua::work_done;
-use redstep_protocol::{Mistake, Text};
+use redstep_protocol::{Mistake, Verdict as Kind};
 
 use crate::limits::{BREADTH_FIRST_STATES, SEARCH_BYTES, SEARCH_STATES, SEARCH_WORK};
-use crate::{Action, Finding, Scenario, World};
-use graph::{Graph, Marks, StateId};
-use knowledge::Knowledge;
-use rustc_hash::FxHashMap;
-pub use verdict::Verdict;
+use crate::{Scenario, World};
+use clock::Grid;
+use pass::{End, Found, Learnt, Pass, Plan, Report};
+pub use verdict::{Bound, Verdict};
+pub use what_if::WhatIfs;
 
-/// Work is counted in steps of a small lesson. Each of these takes about as long as one.
+/// Work is counted in steps of a small lesson. This many Lua instructions take about as long as one.
 const INSTRUCTIONS_PER_WORK: u64 = 2_000;
-const HASHED_BYTES_PER_WORK: u64 = 4_000;
 /// Once no proof is possible, the search looks this much further for a counterexample.
 const WORK_WITHOUT_PROOF: u64 = SEARCH_WORK / 8;
+/// What is spent on bettering a verdict, with a finer grid or a shorter schedule.
+const WORK_TO_IMPROVE: u64 = SEARCH_WORK / 12;
+/// A finer grid is tried if the last pass took under this part of the work that is left for it.
+const REFINEMENT_GROWTH: u64 = 4;
+
+/// The shortcuts that can be switched off. None changes a verdict, only how soon it comes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reductions {
+    /// States that differ only in which client, token or server is which are one.
+    pub symmetry: bool,
+    /// Of steps that commute, one order is tried.
+    pub partial_order: bool,
+    /// How many states are searched before that begins. Small searches do without it, since it makes
+    /// schedules longer.
+    pub partial_order_after: u32,
+}
+
+impl Default for Reductions {
+    fn default() -> Self {
+        Self { symmetry: true, partial_order: true, partial_order_after: 500 }
+    }
+}
 
 /// A search of every schedule of a scenario, carried on in slices.
 pub struct Search {
-    start: World,
-    knowledge: Knowledge,
+    reductions: Reductions,
+    learnt: Learnt,
     pass: Pass,
-    work: u64,
+    /// The work that had been done when the pass began.
+    work_before_pass: u64,
     most_work: u64,
+    is_hurried: bool,
+    /// What stands unless the current pass betters it, with the report of its own pass.
+    earlier: Option<(Verdict, Report)>,
     verdict: Option<Verdict>,
-}
-
-/// One attempt, under fixed knowledge of what a state must hold.
-#[derive(Default)]
-struct Pass {
-    graph: Graph,
-    /// Each state, and the earliest time at which it was reached.
-    seen: FxHashMap<Fingerprint, (StateId, u64)>,
-    frontier: VecDeque<(StateId, World)>,
-    frontier_bytes: u64,
-    current: Option<Expansion>,
-    /// States in which clients go round in circles for ever unless time moves under them.
-    to_thaw: Vec<StateId>,
-    is_depth_first: bool,
-    /// Why there can be no proof.
-    obstacle: Option<Text>,
-    has_ended_run: bool,
-    has_cut_run: bool,
-}
-
-/// A state whose ways on are being tried.
-struct Expansion {
-    state: StateId,
-    world: World,
-    /// The next is last.
-    choices: Vec<Action>,
-    marks: Marks,
 }
 
 impl Search {
     pub fn new(scenario: &Scenario) -> Result<Self, Vec<Mistake>> {
+        Self::with_reductions(scenario, Reductions::default())
+    }
+
+    pub fn with_reductions(scenario: &Scenario, reductions: Reductions) -> Result<Self, Vec<Mistake>> {
         let mut start = World::searching(scenario)?;
-        start.take_reveals();
-        let (knowledge, pass) = Default::default();
-        let mut search = Self { start, knowledge, pass, work: 0, most_work: SEARCH_WORK, verdict: None };
-        search.begin_pass();
-        Ok(search)
+        let mut learnt = Learnt::default();
+        // The start is the same in every schedule, so what it has read of the clock makes no difference.
+        learnt.knowledge.learn(start.take_reveals() & Reveals::SEED, None);
+        learnt.knowledge.has_tokens = start.uses_tokens();
+        learnt.knowledge.learn_from_properties(&start);
+        let has_zones = scenario.explore.pauses && start.max_pause().is_none() && !start.has_replicas();
+        let plan = Plan {
+            grid: (!has_zones || !learnt.knowledge.is_blind_to_time()).then_some(Grid::COARSEST),
+            symmetry: reductions.symmetry,
+            partial_order: reductions.partial_order && reductions.partial_order_after == 0,
+        };
+        let (pass, most_work) = (Pass::new(&start, plan), SEARCH_WORK);
+        Ok(Self {
+            reductions,
+            learnt,
+            pass,
+            work_before_pass: 0,
+            most_work,
+            is_hurried: false,
+            earlier: None,
+            verdict: None,
+        })
+    }
+
+    /// Lowers the bound on its work.
+    pub fn within(self, work: u64) -> Self {
+        Self { most_work: work.min(self.most_work), ..self }
     }
 
     /// How many different states it has met.
     pub fn states(&self) -> u32 {
-        self.pass.graph.len()
+        let earlier = self.earlier.as_ref().map_or(0, |(verdict, _)| verdict.states);
+        self.verdict.as_ref().map_or(self.pass.graph.len().max(earlier), |verdict| verdict.states)
+    }
+
+    /// The work done so far, in steps of a small lesson.
+    pub fn work(&self) -> u64 {
+        self.learnt.work
     }
 
     /// Searches on for about `work` steps, and gives the verdict once there is one.
     pub fn run(&mut self, work: u32) -> Option<Verdict> {
-        let end = self.work + u64::from(work);
-        while self.verdict.is_none() && self.work < end {
+        let end = self.learnt.work + u64::from(work);
+        while self.verdict.is_none() && self.learnt.work < end {
             let before = work_done();
-            self.advance();
-            self.work += 1 + (work_done() - before) / INSTRUCTIONS_PER_WORK;
-            let bytes = self.pass.frontier_bytes + self.start.remembered_bytes();
-            if self.work > self.most_work || self.states() >= SEARCH_STATES || bytes > SEARCH_BYTES {
-                return Some(self.stop());
+            let progress = self.pass.advance(&mut self.learnt);
+            self.learnt.work += 1 + (work_done() - before) / INSTRUCTIONS_PER_WORK;
+            match progress {
+                Ok(()) => self.keep_within_bounds(),
+                Err(end) => self.end_pass(end),
             }
-            self.pass.is_depth_first |= self.states() > BREADTH_FIRST_STATES
-                || bytes > SEARCH_BYTES / 2
-                || self.work > SEARCH_WORK / 2;
         }
         self.verdict.clone()
     }
 
     /// Goes on depth-first, as it would at its own bound. For a caller whose time is running out.
     pub fn hurry(&mut self) {
-        self.pass.is_depth_first = true;
+        self.is_hurried = true;
     }
 
     /// Gives up, with whatever the states so far show.
     pub fn stop(&mut self) -> Verdict {
-        if self.verdict.is_none() {
-            self.examine_traps();
+        self.stop_at(Bound::Cancelled)
+    }
+
+    /// The same, for a caller that has a bound of its own.
+    pub fn stop_at(&mut self, bound: Bound) -> Verdict {
+        if let Some(verdict) = &self.verdict {
+            return verdict.clone();
         }
-        let mut unknown =
-            Verdict::unknown(self.states(), &self.pass.obstacle.clone().unwrap_or_else(bound_reached));
-        if self.knowledge.has_clock_readers() && self.start.scenario().explore.horizon.is_none() {
-            unknown.add(&Text::new(
-                "Something reads the clock, so no two moments are alike: set a horizon.",
-                "有代码在读取时钟，因此每个时刻都是不同的状态：请设置时间上限（horizon）。",
-            ));
-        }
-        let verdict = self.verdict.take().unwrap_or(unknown);
+        let found = match self.pass.examine_traps(&mut self.learnt) {
+            Err(End::Found(found)) => self.counterexample(&found),
+            _ => None,
+        };
+        let verdict = match (found, self.earlier.take()) {
+            (Some(verdict), _) => verdict,
+            (None, Some((verdict, report))) => {
+                self.pass.report = report;
+                verdict
+            }
+            (None, None) => self.no_verdict(Some(bound)),
+        };
         self.conclude(verdict.clone());
         verdict
     }
@@ -119,240 +164,104 @@ impl Search {
     /// Whether the horizon kept the search from seeing how runs end. With pauses any run can be
     /// dragged out, so then it is enough that some end.
     pub fn missed_endings(&self) -> bool {
-        self.pass.has_cut_run && !(self.start.scenario().explore.pauses && self.pass.has_ended_run)
+        let report = &self.pass.report;
+        report.has_cut_run && !(self.scenario().explore.pauses && report.has_ended_run)
+    }
+
+    fn scenario(&self) -> &Scenario {
+        self.pass.start.scenario()
+    }
+
+    fn keep_within_bounds(&mut self) {
+        let (work, states) = (self.learnt.work, self.pass.graph.len());
+        let bytes = self.pass.bytes + self.pass.start.remembered_bytes();
+        if self.pass.report.obstacle.is_some() {
+            self.most_work = self.most_work.min(work + WORK_WITHOUT_PROOF);
+        }
+        let reached = [
+            (work > self.most_work, Bound::Work(self.most_work)),
+            (states >= SEARCH_STATES, Bound::States),
+            (bytes > SEARCH_BYTES, Bound::Memory),
+        ];
+        if let Some((_, bound)) = reached.into_iter().find(|(is_reached, _)| *is_reached) {
+            self.stop_at(bound);
+        } else if states == self.reductions.partial_order_after.max(1) && self.could_reduce() {
+            self.begin_pass(Plan { partial_order: true, ..self.pass.plan });
+        } else if self.earlier.is_none() {
+            self.pass.is_depth_first |= self.is_hurried
+                || states > BREADTH_FIRST_STATES
+                || bytes > SEARCH_BYTES / 2
+                || work > self.most_work / 2;
+        }
+    }
+
+    fn could_reduce(&self) -> bool {
+        self.reductions.partial_order
+            && !self.pass.plan.partial_order
+            && self.learnt.sharing.is_possible(&self.pass.start, &self.learnt.knowledge)
+    }
+
+    fn begin_pass(&mut self, plan: Plan) {
+        self.pass = Pass::new(&self.pass.start, plan);
+        self.work_before_pass = self.learnt.work;
+    }
+
+    fn end_pass(&mut self, end: End) {
+        let plan = self.pass.plan;
+        let on_grid = Plan { grid: plan.grid.or(Some(Grid::COARSEST)), ..plan };
+        match end {
+            End::Restart => {
+                // Each key that turns out to be shared costs a pass, and there may be no end of them.
+                self.reductions.partial_order &= !plan.partial_order || self.learnt.work < self.most_work / 4;
+                let plan = if self.learnt.knowledge.is_blind_to_time() { plan } else { on_grid };
+                self.begin_pass(Plan {
+                    partial_order: plan.partial_order && self.reductions.partial_order,
+                    ..plan
+                });
+            }
+            End::NeedsGrid => self.begin_pass(on_grid),
+            End::Found(found) => self.take_finding(&found, on_grid),
+            End::Exhausted => self.take_proof(),
+        }
+    }
+
+    fn take_finding(&mut self, found: &Found, on_grid: Plan) {
+        match self.counterexample(found) {
+            None => self.begin_pass(on_grid),
+            Some(verdict) if self.learnt.sharing.has_reduced() && !found.is_cycle => {
+                self.reductions.partial_order = false;
+                self.improve(verdict, Plan { partial_order: false, ..self.pass.plan });
+            }
+            Some(verdict) => self.conclude(verdict),
+        }
+    }
+
+    fn take_proof(&mut self) {
+        if let Some((verdict, _)) = self.earlier.take_if(|(verdict, _)| verdict.kind == Kind::Broken) {
+            return self.conclude(verdict);
+        }
+        let report = &self.pass.report;
+        if report.obstacle.is_some() || (report.has_cut_open_run && !report.has_ended_run) {
+            return self.conclude(self.no_verdict(None));
+        }
+        let (verdict, plan) = (self.proof(), self.pass.plan);
+        let work_left = self.most_work.saturating_sub(self.learnt.work).min(WORK_TO_IMPROVE);
+        let is_affordable = (self.learnt.work - self.work_before_pass) * REFINEMENT_GROWTH < work_left;
+        match plan.grid.and_then(|grid| grid.refined(report.sampling)).filter(|_| is_affordable) {
+            Some(finer) => self.improve(verdict, Plan { grid: Some(finer), ..plan }),
+            None => self.conclude(verdict),
+        }
+    }
+
+    /// Keeps a verdict, and spends a little more on a better one.
+    fn improve(&mut self, verdict: Verdict, plan: Plan) {
+        self.most_work = self.most_work.min(self.learnt.work + WORK_TO_IMPROVE);
+        self.earlier = Some((verdict, self.pass.report.clone()));
+        self.begin_pass(plan);
     }
 
     fn conclude(&mut self, verdict: Verdict) {
         self.verdict = Some(verdict);
-        (self.pass.seen, self.pass.frontier, self.pass.current) = Default::default();
+        self.pass.finish();
     }
-
-    fn begin_pass(&mut self) {
-        self.pass = Pass::default();
-        self.meet(self.start.clone(), None);
-    }
-
-    /// Does the next small piece of the search.
-    fn advance(&mut self) {
-        if let Some(current) = &mut self.pass.current {
-            match current.choices.pop() {
-                Some(choice) => {
-                    let (state, world) = (current.state, current.world.clone());
-                    self.follow(state, world, choice);
-                }
-                None => {
-                    self.pass.graph.marks[current.state as usize] = current.marks;
-                    self.pass.current = None;
-                }
-            }
-            return;
-        }
-        let frontier = &mut self.pass.frontier;
-        if let Some((state, world)) =
-            if self.pass.is_depth_first { frontier.pop_back() } else { frontier.pop_front() }
-        {
-            self.pass.frontier_bytes -= weight(&world);
-            self.expand(state, world, false);
-        } else if let Some(state) = self.pass.to_thaw.pop() {
-            let world = self.world_at(state);
-            self.expand(state, world, true);
-        } else {
-            self.examine_traps();
-            if self.verdict.is_none() && self.pass.to_thaw.is_empty() {
-                self.conclude(match &self.pass.obstacle {
-                    Some(obstacle) => Verdict::unknown(self.states(), obstacle),
-                    None => Verdict::safe(
-                        self.states(),
-                        self.start.scenario().explore.horizon,
-                        self.pass.has_cut_run,
-                    ),
-                });
-            }
-        }
-    }
-
-    /// Lists a state's ways on. A `thawed` state has had them all but the passing of time.
-    fn expand(&mut self, state: StateId, mut world: World, thawed: bool) {
-        let explore = world.scenario().explore;
-        let mut marks =
-            if world.finished() || world.limit_reached().is_some() { Marks::empty() } else { Marks::MIDWAY };
-        if world.unfinished_client().is_some() {
-            marks |= Marks::UNFINISHED;
-        } else if !world.finished() && world.doubtful_finally().is_some() {
-            marks |= Marks::DOUBTFUL;
-        }
-        if self.knowledge.learn_from_properties(&world) {
-            return self.begin_pass();
-        }
-
-        let mut choices = if thawed { Vec::new() } else { self.client_choices(&world) };
-        let limit = world.stall_limit();
-        let event =
-            world.next_event().map(|time| time.min(limit.unwrap_or(time))).filter(|&time| time > world.now());
-        if let Some(time) = event {
-            let is_past_horizon = explore
-                .horizon
-                .is_some_and(|horizon| (time - self.start.now()) as f64 > (horizon * 1e3).round());
-            // With pauses, a ready client matters only to whether the horizon cuts the run short.
-            let is_hurried = !thawed && (is_past_horizon || !explore.pauses) && world.holds_clock();
-            if is_hurried {
-                marks |= Marks::FROZEN;
-            } else if is_past_horizon {
-                self.pass.has_cut_run |= !world.finished();
-                marks.remove(Marks::MIDWAY);
-            } else {
-                choices.push(Action::Advance(time - world.now()));
-            }
-        }
-        choices.reverse();
-        self.pass.current = Some(Expansion { state, world, choices, marks });
-    }
-
-    /// Steps and faults. Of clients that could swap places, one stands for all.
-    fn client_choices(&self, world: &World) -> Vec<Action> {
-        let (detail, mut choices) = (self.knowledge.detail(world), world.enabled());
-        let mut firsts = Vec::new();
-        choices.retain(|action| {
-            let Some(client) = action.client() else { return true };
-            let fingerprint = world.client_fingerprint(client, detail);
-            let first = firsts.iter().find(|(other, _)| *other == fingerprint).map(|&(_, first)| first);
-            firsts.extend(first.is_none().then_some((fingerprint, client)));
-            first.is_none_or(|first| first == client)
-        });
-        choices
-    }
-
-    fn follow(&mut self, from: StateId, mut world: World, choice: Action) {
-        if world.act(&choice).is_err() {
-            return;
-        }
-        self.work += (data_bytes(&world) + 200 * u64::from(world.client_count())) / HASHED_BYTES_PER_WORK;
-        let role = choice.client().map(|client| world.role_of(client));
-        if self.knowledge.learn(world.take_reveals(), role) {
-            return self.begin_pass();
-        }
-        self.meet(world, Some((from, choice)));
-    }
-
-    /// Takes in a world, and checks it if it is a new state.
-    fn meet(&mut self, mut world: World, origin: Option<(StateId, Action)>) {
-        let fingerprint =
-            self.knowledge.allows_merging().then(|| world.fingerprint(self.knowledge.detail(&world)));
-        // Reached earlier, the same state has more time left before the horizon.
-        let has_horizon = world.scenario().explore.horizon.is_some();
-        let known = fingerprint.and_then(|fingerprint| self.pass.seen.get(&fingerprint));
-        let known = known.filter(|&&(_, time)| !has_horizon || time <= world.now()).map(|&(state, _)| state);
-        let state = known.unwrap_or_else(|| self.pass.graph.add(origin.clone()));
-        if let Some((from, choice)) = &origin {
-            self.pass.graph.link(*from, choice, state);
-        }
-        if known.is_some() {
-            return;
-        }
-        self.pass.seen.extend(fingerprint.map(|fingerprint| (fingerprint, (state, world.now()))));
-        world.review(true);
-        if let Some(finding) = world.finding() {
-            return self.report(finding, state, &world, !self.pass.is_depth_first);
-        }
-        if self.knowledge.learn_from_properties(&world) {
-            return self.begin_pass();
-        }
-        if let Some(obstacle) =
-            world.limit_reached().or_else(|| world.engine().has_stateful_library().then(stateful_library))
-        {
-            self.pass.obstacle.get_or_insert(obstacle);
-            self.most_work = self.most_work.min(self.work + WORK_WITHOUT_PROOF);
-        }
-        self.pass.has_ended_run |= world.finished();
-        let is_over = world.finished()
-            && !self.knowledge.watches_time()
-            && world.ending() == Some(crate::world::Ending::Certain)
-            && world.expiries().next().is_none()
-            && !world.has_unlisted_timers()
-            && world.enabled_faults().is_empty();
-        if !is_over && world.engine().busy_client().is_none() {
-            self.pass.frontier_bytes += weight(&world);
-            self.pass.frontier.push_back((state, world));
-        }
-    }
-
-    /// Decides on runs that can neither end nor leave a set of states, as their clients keep changing things.
-    fn examine_traps(&mut self) {
-        let mut earliest: Option<StateId> = None;
-        for trap in self.pass.graph.traps() {
-            let marks = &self.pass.graph.marks;
-            let marked =
-                |mark| trap.iter().copied().filter(move |&state| marks[state as usize].contains(mark));
-            if marked(Marks::FROZEN).next().is_some() && marked(Marks::FROZEN).count() == trap.len() {
-                self.pass.to_thaw.extend(&trap);
-                self.pass.is_depth_first = true;
-            } else if marked(Marks::UNFINISHED).next().is_some()
-                || marked(Marks::DOUBTFUL).count() == trap.len()
-            {
-                earliest = earliest.into_iter().chain([trap[0]]).min();
-            } else if marked(Marks::DOUBTFUL).next().is_some() {
-                self.pass.obstacle.get_or_insert_with(restless_daemons);
-            }
-        }
-        let Some(state) = earliest else { return };
-        let mut world = self.world_at(state);
-        let finding = world
-            .unfinished_client()
-            .map(Finding::Stuck)
-            .or_else(|| world.doubtful_finally().map(Finding::Broken));
-        if let Some(finding) = finding {
-            self.report(finding, state, &world, false);
-            let Some(verdict) = &mut self.verdict else { return };
-            verdict.add(&Text::new(
-                "From its end on, the clients only go round in circles.",
-                "从这个执行顺序的末尾开始，客户端只会不停地兜圈子。",
-            ));
-        }
-    }
-
-    fn report(&mut self, finding: Finding, state: StateId, world: &World, is_shortest: bool) {
-        self.conclude(Verdict::broken(
-            self.states(),
-            finding,
-            world,
-            self.pass.graph.path_to(state),
-            is_shortest,
-        ));
-    }
-
-    fn world_at(&mut self, state: StateId) -> World {
-        let path: Vec<Action> = self.pass.graph.path_to(state);
-        self.work += path.len() as u64;
-        let mut world = self.start.clone();
-        path.iter().for_each(|action| drop(world.apply(action)));
-        world.take_reveals();
-        world
-    }
-}
-
-fn data_bytes(world: &World) -> u64 {
-    world.engine().databases().iter().map(|database| database.bytes()).sum()
-}
-
-/// About what keeping a world costs, if it shares no data with others.
-fn weight(world: &World) -> u64 {
-    3_000 + 8 * u64::from(world.client_count()) + data_bytes(world)
-}
-
-fn bound_reached() -> Text {
-    Text::new("The search reached its bound before it was complete.", "搜索在完成之前达到了上限。")
-}
-
-fn stateful_library() -> Text {
-    Text::new(
-        "A function library changes its own variables, which the search cannot compare.",
-        "有函数库会修改自己的变量，而搜索无法比较这些变量。",
-    )
-}
-
-fn restless_daemons() -> Text {
-    Text::new(
-        "The daemons never come to rest, and a “finally” property holds only at some moments.",
-        "常驻客户端永远不会停下来，而某个“最终”性质只在部分时刻成立。",
-    )
 }

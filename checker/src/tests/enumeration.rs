@@ -1,10 +1,11 @@
-//! The race finder against plain enumeration of every schedule, on small random programs.
+//! The race finder against plain enumeration of every schedule, on small random programs. It merges
+//! no states, so it tests the fingerprints that the oracle relies on. Stalls are left to the oracle.
 
 use redstep_base::random::Random;
 use redstep_protocol::Verdict as Kind;
 
 use super::{BY_HISTORY, given};
-use crate::{Action, Scenario, World};
+use crate::{Action, Reductions, Scenario, Search, World};
 
 /// `v` is a number.
 const STATEMENTS: &[&str] = &[
@@ -64,7 +65,6 @@ fn scenario(random: &mut Random) -> Scenario {
     let condition = format!("{} ~= {}", pick(random, MEASURES), 1 + random.below(3));
     scenario = if random.below(2) == 0 { scenario.always(&condition) } else { scenario.finally(&condition) };
     scenario.explore.crashes = u32::from(random.below(4) == 0);
-    scenario.explore.pauses = random.below(3) == 0;
     scenario.explore.horizon = (random.below(4) == 0).then_some(1.5);
     scenario
 }
@@ -83,9 +83,10 @@ fn enumerate(world: &World, shortest: &mut Option<u32>, allowance: &mut u32) -> 
     let mut actions: Vec<_> =
         world.live_clients().filter(|&client| world.can_step(client)).map(Action::Step).collect();
     let end = explore.horizon.map_or(f64::INFINITY, |seconds| redstep_protocol::START_MS + seconds * 1000.0);
-    let deadline =
-        world.next_deadline().filter(|&time| (explore.pauses || actions.is_empty()) && time as f64 <= end);
+    let deadline = world.next_deadline().filter(|&time| actions.is_empty() && time as f64 <= end);
     actions.extend(deadline.map(|time| Action::Advance(time - world.now())));
+    let tie = deadline.filter(|&time| !world.timeouts_at(time).is_empty());
+    actions.extend(tie.map(|time| Action::AdvanceToTie(time - world.now())));
     actions.extend(world.live_clients().filter(|_| world.crashes() < explore.crashes).map(Action::Crash));
     actions.iter().try_for_each(|action| {
         let mut next = world.clone();
@@ -104,7 +105,8 @@ fn the_race_finder_agrees_with_plain_enumeration() {
         let mut shortest = None;
         let is_complete = enumerate(&World::new(&scenario).unwrap(), &mut shortest, &mut 2_000).is_some();
         BY_HISTORY.set(false);
-        let verdict = scenario.search(u32::MAX);
+        let reductions = Reductions { partial_order: false, ..Reductions::default() };
+        let verdict = Search::with_reductions(&scenario, reductions).unwrap().run(u32::MAX).unwrap();
         let found = verdict.schedule.as_ref().map(|schedule| schedule.len() as u32);
         if is_complete {
             let kind = if shortest.is_some() { Kind::Broken } else { Kind::Safe };

@@ -2,8 +2,12 @@
 
 mod enumeration;
 mod expiring_parts;
+mod oracle;
 mod programs;
+mod reductions;
+mod time;
 mod verdicts;
+mod words;
 
 use std::cell::Cell;
 

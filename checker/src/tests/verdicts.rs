@@ -13,23 +13,30 @@ const WATCH: &str = "repeat client:watch('stock') if tonumber(client:get('stock'
                      client:multi() client:decr('stock') until client:exec() record('sale')";
 const CRITICAL: &str = "client:incr('in') client:decr('in') client:del('lock')";
 
+impl Verdict {
+    pub(super) fn assumes(&self, words: &str) -> bool {
+        self.assumptions.iter().any(|sentence| sentence.en.contains(words))
+    }
+}
+
 impl Scenario {
     #[track_caller]
-    fn is_safe(&self) -> Verdict {
+    pub(super) fn is_safe(&self) -> Verdict {
         let verdict = self.search(ENOUGH);
         assert_eq!(verdict.kind, Kind::Safe, "{verdict:?}");
         verdict
     }
 
     #[track_caller]
-    fn has_no_verdict(&self, reason: &str) {
-        let verdict = self.search(5_000);
-        assert!(verdict.kind == Kind::Unknown && verdict.message.en.contains(reason), "{verdict:?}");
+    pub(super) fn has_no_verdict(&self, reason: &str) {
+        let verdict = Search::new(self).unwrap().within(5_000).run(u32::MAX).unwrap();
+        let words = format!("{} {:?}", verdict.message.en, verdict.advice);
+        assert!(verdict.kind == Kind::Unknown && words.contains(reason), "{verdict:?}");
     }
 
     /// The counterexample has `steps`, and a replay of it shows the same finding.
     #[track_caller]
-    fn shows(&self, finding: Finding, steps: usize) {
+    pub(super) fn shows(&self, finding: Finding, steps: usize) {
         let verdict = self.search(ENOUGH);
         let schedule = verdict.schedule.clone().unwrap_or_default();
         assert_eq!((verdict.finding, schedule.len()), (Some(finding), steps), "{verdict:?}");
@@ -39,7 +46,7 @@ impl Scenario {
     }
 
     #[track_caller]
-    fn finds(&self, finding: Finding) -> Verdict {
+    pub(super) fn finds(&self, finding: Finding) -> Verdict {
         let verdict = self.search(ENOUGH);
         assert_eq!(verdict.finding, Some(finding), "{verdict:?}");
         verdict
@@ -87,7 +94,7 @@ fn properties_see_as_much_of_the_facts_as_they_ask_for() {
         .one("sleep(2)")
         .always("(times('hit')[1] or 0) < 1700000002000");
     late.is_safe();
-    late.pauses().shows(BROKEN, 4);
+    late.pauses().shows(BROKEN, 3);
 }
 
 #[test]
@@ -295,8 +302,8 @@ fn delayed_orders_need_a_horizon_which_the_verdict_names() {
     };
     for wait in ["sleep(1)", ""] {
         orders(wait, "").finds(BROKEN);
-        assert!(orders(wait, "== 1").horizon(40.0).is_safe().message.en.ends_with("horizon of 40 seconds."));
-        assert!(orders(wait, "").horizon(20.0).is_safe().message.en.contains("had not ended"));
+        assert!(orders(wait, "== 1").horizon(40.0).is_safe().assumes("horizon of 40 seconds."));
+        orders(wait, "").horizon(20.0).has_no_verdict("No run ends");
         orders(wait, "== 1").horizon(40.0).crashes(1).finds(BROKEN);
     }
     orders("sleep(1)", "== 1").has_no_verdict("set a horizon");

@@ -141,8 +141,6 @@ impl World {
 }
 
 fn depends_on(lap: &Lap, timer: &Timer) -> bool {
-    let Timer::Expiry { server, key, .. } = timer else { return false };
-    let is_key = |resource: &Resource| matches!(resource, Resource::Key(other) if other == key);
     lap.reveals.contains(Reveals::SERVER)
-        || lap.footprint.iter().any(|(other, access)| other == server && is_key(&access.resource))
+        || lap.footprint.iter().any(|(server, access)| timer.expires(*server, &access.resource))
 }

@@ -1,10 +1,11 @@
 //! What programs have recorded for properties to read.
 
 use std::fmt;
+use std::hash::Hash;
 
 use redstep::Bytes;
 use redstep_base::collections::{SortedMap, Tree};
-use redstep_base::fingerprint::{Fingerprint, fingerprint};
+use redstep_base::fingerprint::{Fingerprint, Fingerprinter, Masked, fingerprint};
 
 use crate::program::Sight;
 
@@ -29,7 +30,10 @@ pub(crate) struct Facts {
     /// By kind, and by kind and value.
     counts: SortedMap<(Bytes, Option<Bytes>), u32>,
     /// Stands for as much of the facts as the properties can see.
-    pub(super) fingerprint: Fingerprint,
+    fingerprint: Fingerprint,
+    /// The same for those without a token, and each of the others.
+    without_tokens: Fingerprint,
+    with_tokens: Tree<Masked>,
 }
 
 impl Facts {
@@ -45,6 +49,14 @@ impl Facts {
         self.counts.get(&(kind.clone(), value.cloned())).copied().unwrap_or(0)
     }
 
+    pub(super) fn fingerprint(&self, leaves_out_tokens: bool) -> Fingerprint {
+        if leaves_out_tokens { self.without_tokens } else { self.fingerprint }
+    }
+
+    pub(super) fn with_tokens(&self) -> impl Iterator<Item = &Masked> {
+        self.with_tokens.iter()
+    }
+
     pub(super) fn add(&mut self, fact: Fact, sight: Sight) {
         let seen = (
             (&fact.kind, &fact.value),
@@ -54,6 +66,14 @@ impl Facts {
         );
         // A sum does not depend on the order of its terms.
         self.fingerprint = self.fingerprint.wrapping_add(fingerprint(seen));
+        let mut state = Fingerprinter::masking(true);
+        seen.hash(&mut state);
+        match state.masked() {
+            masked if masked.tokens.is_empty() => {
+                self.without_tokens = self.without_tokens.wrapping_add(masked.shape)
+            }
+            masked => self.with_tokens.push(masked),
+        }
         for value in [None].into_iter().chain(fact.value.as_ref().map(Some)) {
             self.counts.insert((fact.kind.clone(), value.cloned()), self.count(&fact.kind, value) + 1);
         }

@@ -9,6 +9,7 @@ mod consoles;
 mod database;
 mod ending;
 mod facts;
+mod finding;
 mod identity;
 mod idle;
 mod review;
@@ -33,8 +34,9 @@ use redstep_protocol::{Actor, Mistake, Part, Text, ThreadId, Way};
 use crate::Scenario;
 use crate::durations::durations;
 use crate::limits::LONGEST_WAIT_MS;
+use crate::opaque::{has_opaque_tokens, unnamed_servers};
 use crate::program::{Check, Launch, Programs, Properties, Sight};
-use crate::scenario::Member;
+use crate::scenario::{Member, RoleIndex};
 pub use action::{Action, Deed, Delivery, Outcome};
 use client::Client;
 use consoles::Console;
@@ -42,15 +44,16 @@ pub(crate) use database::Load;
 pub(crate) use ending::Ending;
 pub use facts::Fact;
 pub(crate) use facts::Facts;
-pub(crate) use identity::Detail;
-pub use review::Finding;
+pub use finding::Finding;
+pub(crate) use identity::{Detail, Identity, Member as Twin};
 use review::PropertyHistory;
 pub use servers::Cause;
 use servers::{Server, start_servers};
 pub use setup::{as_shell_line, commands, prepare_engine, script_source, setup_lines};
 pub(crate) use timers::Timer;
 use transitions::FaultCounts;
-pub(crate) use usage::{Footprint, PropertyUsage};
+pub(crate) use usage::Footprint;
+use usage::PropertyUsage;
 
 /// The state of a run. Cloning one is cheap, and the clone is independent.
 #[derive(Clone)]
@@ -95,6 +98,10 @@ struct Compiled {
     checks: Vec<Check>,
     sight: Sight,
     durations: Vec<u64>,
+    /// For each client, whether it starts unlike all others.
+    unique: Vec<bool>,
+    has_opaque_tokens: bool,
+    unnamed_servers: Vec<u32>,
     usage: RefCell<PropertyUsage>,
 }
 
@@ -118,6 +125,9 @@ impl Compiled {
             );
         }
         let sight = checks.iter().map(|check| check.sight).collect();
+        let kinds: Vec<_> = launches.iter().map(|launch| launch.kind()).collect();
+        let unique =
+            kinds.iter().map(|kind| kinds.iter().filter(|other| *other == kind).count() == 1).collect();
         let (durations, usage) = (durations(scenario), RefCell::default());
         Ok(Self {
             scenario: scenario.clone(),
@@ -128,6 +138,9 @@ impl Compiled {
             checks,
             sight,
             durations,
+            unique,
+            has_opaque_tokens: has_opaque_tokens(scenario),
+            unnamed_servers: unnamed_servers(scenario),
             usage,
         })
     }
@@ -329,6 +342,10 @@ impl World {
     /// An index into the scenario's roles.
     pub fn role_of(&self, client: u32) -> u32 {
         self.compiled.members[client as usize].role
+    }
+
+    pub(crate) fn role_index(&self, client: u32) -> RoleIndex {
+        RoleIndex::new(self.role_of(client))
     }
 
     /// Whether [`Action::Step`] can be taken.

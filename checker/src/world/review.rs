@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use redstep_protocol::{PropertyState, Text, text};
+use redstep_protocol::{PropertyState, Text};
 
-use super::{Ending, World};
+use super::{Ending, Finding, World};
 use crate::program::{Act, Check, Reading, Standing, Subject};
 
 /// How a property has fared.
@@ -13,17 +13,6 @@ pub(super) struct PropertyHistory {
     /// `None` for a `finally` property until the run ends.
     standing: Option<Standing>,
     broken_at: Option<u32>,
-}
-
-/// Something that should not have happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finding {
-    /// The property with this index broke.
-    Broken(u32),
-    /// This client's program raised an error.
-    Failed(u32),
-    /// This client is no daemon, and will never finish.
-    Stuck(u32),
 }
 
 impl World {
@@ -111,6 +100,22 @@ impl World {
         doubtful.map(|(property, _)| property as u32)
     }
 
+    /// Whether the properties that `review` would check hold now. It changes nothing.
+    pub(crate) fn properties_hold(&self) -> bool {
+        let finals = if self.finished() { self.check_all(true) } else { Vec::new() };
+        let is_excused = |standing: &Standing| self.finished() && matches!(standing, Standing::Raised(_));
+        self.check_all(false).iter().all(|(_, standing)| *standing == Standing::Holds || is_excused(standing))
+            && finals.iter().all(|(_, standing)| *standing == Standing::Holds)
+    }
+
+    pub(super) fn property_error(&self, property: u32) -> Option<&str> {
+        if let Some(Standing::Raised(error)) = &self.records[property as usize].standing {
+            Some(error)
+        } else {
+            None
+        }
+    }
+
     /// The first client that is no daemon and has yet to end.
     pub(crate) fn unfinished_client(&self) -> Option<u32> {
         self.live_clients().find(|&client| !self.role(client).daemon)
@@ -184,44 +189,5 @@ impl World {
 impl Standing {
     fn is_broken(&self) -> bool {
         matches!(self, Self::Broken | Self::Raised(_))
-    }
-}
-
-impl Finding {
-    /// One sentence about it, in the world where it was found.
-    pub fn describe(self, world: &World) -> Text {
-        match self {
-            Self::Broken(property) => {
-                let Text { en, zh } = &world.scenario().properties[property as usize].name;
-                match &world.records[property as usize].standing {
-                    Some(Standing::Raised(error)) => {
-                        let error_zh = crate::errors::shown(error).zh;
-                        text!(
-                            "“{en}” is broken: it raised the error {error}",
-                            "“{zh}”不成立：它抛出了错误 {error_zh}"
-                        )
-                    }
-                    _ => text!("“{en}” is broken.", "“{zh}”被破坏了。"),
-                }
-            }
-            Self::Failed(client) => {
-                let (name, card) = (world.client_name(client), world.card(client));
-                let (line, Text { en: error, zh: error_zh }) = (card.line, card.detail);
-                match line {
-                    0 => text!("{name} raised an error: {error}", "{name} 抛出了错误：{error_zh}"),
-                    _ => text!(
-                        "{name} raised an error on line {line}: {error}",
-                        "{name} 在第 {line} 行抛出了错误：{error_zh}"
-                    ),
-                }
-            }
-            Self::Stuck(client) => {
-                let name = world.client_name(client);
-                text!(
-                    "{name} is stuck for ever, and is no daemon.",
-                    "{name} 永远卡住了，而它并不是常驻客户端。"
-                )
-            }
-        }
     }
 }

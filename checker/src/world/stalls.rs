@@ -7,7 +7,7 @@ use super::client::Readiness;
 
 impl World {
     /// In milliseconds. Without pauses there are no stalls to bound.
-    fn max_pause(&self) -> Option<u64> {
+    pub(crate) fn max_pause(&self) -> Option<u64> {
         let explore = self.scenario().explore;
         explore.max_pause.filter(|_| explore.pauses).map(|seconds| (seconds * 1e3).round() as u64)
     }

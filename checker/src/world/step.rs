@@ -143,6 +143,7 @@ impl World {
         if sight.contains(Sight::TIMES) {
             self.reveals |= Reveals::CLOCK;
         }
+        self.compiled.usage.borrow_mut().recorded_kinds.insert(fact.kind.clone());
         self.facts.add(fact, sight);
     }
 

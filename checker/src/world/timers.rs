@@ -1,10 +1,11 @@
 //! Everything in a world that falls due as time passes.
 
+use redstep::inspect::Resource;
 use redstep::{Bytes, ClientId, Engine};
-use redstep_protocol::ThreadId;
+use redstep_protocol::{ThreadId, Way};
 
 use super::client::Wait;
-use super::{Mode, Outcome, World};
+use super::{Action, Mode, Outcome, World};
 
 #[derive(Clone, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Timer {
@@ -20,6 +21,20 @@ pub(crate) enum Timer {
 }
 
 impl Timer {
+    /// The step that its thread can take once it is due, unless the thread has one already.
+    pub fn wake(&self, world: &World) -> Option<Action> {
+        match *self {
+            Self::Timeout(id) | Self::Sleep(id) if !world.is_ready(id) => {
+                Some(Action::step(id, Way::Plainly))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn expires(&self, server: usize, resource: &Resource) -> bool {
+        matches!((self, resource), (Self::Expiry { server: ours, key, .. }, Resource::Key(other)) if *ours == server && key == other)
+    }
+
     pub fn client(&self) -> Option<u32> {
         match *self {
             Self::Timeout(id) | Self::Sleep(id) => Some(id.client),

@@ -39,10 +39,18 @@ impl Action {
         }
     }
 
-    /// The same step with these outcomes for its random draws. Any other action stays as it is.
+    /// The same step or redraw with these outcomes for its random draws. Any other action stays as it is.
     pub fn with_picks(&self, picks: Vec<u32>) -> Self {
-        self.as_step()
-            .map_or_else(|| self.clone(), |(thread, way)| Self::Turn { thread, way, picks: Some(picks) })
+        match (self, self.as_step()) {
+            (&Self::Redraw { client, .. }, _) => Self::Redraw { client, picks },
+            (_, Some((thread, way))) => Self::Turn { thread, way, picks: Some(picks) },
+            _ => self.clone(),
+        }
+    }
+
+    /// The same step with its draws left to the seed.
+    pub(crate) fn without_picks(&self) -> Self {
+        self.as_step().map_or_else(|| self.clone(), |(thread, way)| Self::step(thread, way))
     }
 
     /// Nobody can count on a fault to happen, so one never shows that a wait can end.

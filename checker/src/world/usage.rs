@@ -7,7 +7,8 @@ use redstep::{Bytes, Engine};
 use rustc_hash::FxHashSet;
 
 use super::World;
-use crate::program::Reading;
+use crate::program::{Reading, Sight};
+use crate::scenario::RoleIndex;
 
 /// The keys and channels that were used, each with the number of its server.
 pub(crate) type Footprint = Vec<(usize, Access)>;
@@ -23,6 +24,8 @@ pub(crate) struct PropertyUsage {
     pub watches_crashes: bool,
     /// Each kind of fact that any property has asked for.
     pub kinds: Vec<Bytes>,
+    /// Each kind that any program has recorded.
+    pub recorded_kinds: FxHashSet<Bytes>,
     /// The properties that have returned a number.
     pub numeric: Vec<usize>,
 }
@@ -56,6 +59,35 @@ impl PropertyUsage {
 impl World {
     pub(crate) fn property_usage(&self) -> Ref<'_, PropertyUsage> {
         self.compiled.usage.borrow()
+    }
+
+    pub(crate) fn sees_order_of_facts(&self) -> bool {
+        self.compiled.sight.contains(Sight::ORDER)
+    }
+
+    /// For each role that has any, the lines that no client has come to in a search.
+    pub(crate) fn lines_never_run(&self) -> Vec<(RoleIndex, Vec<u32>)> {
+        let mut roles: Vec<(RoleIndex, Vec<u32>)> = Vec::new();
+        for (launch, client) in self.compiled.launches.iter().zip(0..) {
+            let lines = self.compiled.programs.lines_never_run(launch);
+            if !lines.is_empty() && roles.iter().all(|(role, _)| *role != self.role_index(client)) {
+                roles.push((self.role_index(client), lines));
+            }
+        }
+        roles
+    }
+
+    pub(crate) fn may_have_threads(&self) -> bool {
+        self.scenario().roles.iter().any(|role| role.program.contains("spawn"))
+    }
+
+    /// Whether the client has no second thread.
+    pub(crate) fn acts_alone(&self, client: u32) -> bool {
+        self.threads_of(client).nth(1).is_none()
+    }
+
+    pub(crate) fn has_replicas(&self) -> bool {
+        self.scenario().servers.iter().any(|server| server.replica_of.is_some())
     }
 
     /// What the commands and programs that ran since the last call have depended on.

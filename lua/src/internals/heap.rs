@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Closure, Prototype, Table, Text, Thread, Upvalue, Value, liveness};
 use crate::Stack;
-use redstep_base::fingerprint::{Fingerprint, Fingerprinter};
+use redstep_base::fingerprint::{Fingerprinter, Masked};
 
 /// Past this many values, a walk costs more than recognising its coroutine would save.
 const MOST_VALUES: usize = 100_000;
@@ -37,8 +37,8 @@ pub struct Shared(FxHashMap<Object, u32>);
 
 /// What a walk saw of a coroutine.
 pub struct Portrait {
-    /// Equal only for coroutines that will behave alike. `None` if it holds too much to tell.
-    pub state: Option<Fingerprint>,
+    /// Equal only for coroutines that will behave alike, but for their tokens. `None` if it holds too much to tell.
+    pub state: Option<Masked>,
     /// Stands for the instructions at which its calls wait.
     pub site: u64,
     /// Every object that it met, unless there were too many.
@@ -64,7 +64,7 @@ impl Shared {
     pub fn portrait(&self, stack: Stack, index: i32, only_live: bool) -> Portrait {
         let walk = Walk::from(self, stack, index, ffi::LUA_TTABLE, only_live);
         Portrait {
-            state: (walk.values <= MOST_VALUES).then(|| walk.state.fingerprint()),
+            state: (walk.values <= MOST_VALUES).then(|| walk.state.masked()),
             site: walk.site.finish(),
             reached: (walk.values <= MOST_VALUES).then_some(walk.numbers),
         }
@@ -87,7 +87,8 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn from(shared: &'a Shared, stack: Stack, index: i32, kind: c_int, only_live: bool) -> Self {
-        let (numbers, pending, stacks, upvalues, state, site) = Default::default();
+        let (numbers, pending, stacks, upvalues, site) = Default::default();
+        let state = Fingerprinter::masking(true);
         let mut walk = Self { shared, numbers, pending, only_live, stacks, upvalues, values: 0, state, site };
         unsafe {
             walk.refer(kind, ffi::lua_topointer(stack.raw(), index));
@@ -277,12 +278,16 @@ pub struct Names {
     pub assigned: Vec<Vec<u8>>,
     /// Whether any of its constants is the one that was asked about.
     pub has_word: bool,
+    /// The lines that have code, in rising order.
+    pub lines: Vec<u32>,
 }
 
 /// Lists the globals that the Lua function at `index` reads, and looks for `word` among its constants.
 pub fn names(stack: Stack, index: i32, word: &[u8]) -> Names {
     const GET_GLOBAL: u32 = 5;
     const SET_GLOBAL: u32 = 7;
+    const JUMP: u32 = 22;
+    const CLOSE: u32 = 35;
 
     let mut names = Names::default();
     unsafe {
@@ -307,9 +312,21 @@ pub fn names(stack: Stack, index: i32, word: &[u8]) -> Names {
                     list.insert(position, name.to_vec());
                 }
             }
+            // Every function ends with a return of the compiler's own, and `else` and `end` are only jumps.
+            let (code, lines) =
+                (items(prototype.code, prototype.code_length), items(prototype.lines, prototype.line_count));
+            let written = code
+                .iter()
+                .zip(lines)
+                .rev()
+                .skip(1)
+                .filter(|(instruction, _)| !matches!(*instruction & 0x3f, JUMP | CLOSE));
+            names.lines.extend(written.map(|(_, &line)| line as u32));
             pending.extend(items(prototype.children, prototype.child_count));
         }
     }
+    names.lines.sort_unstable();
+    names.lines.dedup();
     names
 }
 

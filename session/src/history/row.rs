@@ -1,16 +1,18 @@
 //! The timeline's row for a step.
 
-use redstep::{Bytes, Reply};
-use redstep_checker::{Action, Cause, Deed, Draw, Outcome, World};
-use redstep_protocol::{Actor, Arrow, Lost, START_MS, Script, Step, StepKind, Text};
+use redstep::Reply;
+use redstep_checker::{Action, Cause, Deed, Draw, Outcome, Scenario, World};
+use redstep_protocol::{Actor, Arrow, Lost, START_MS, Step, StepKind, Text};
 
 use crate::brief;
 use crate::limits::TIMELINE_ARROWS;
 
 pub(crate) fn step_row(outcome: &Outcome, world: &World) -> Step {
-    let scripts = &world.scenario().scripts;
+    let scenario = world.scenario();
     let (kind, label, elapsed) = match &outcome.deed {
-        Deed::Command { argv, .. } => (StepKind::Command, command_label(argv, scripts), 0),
+        Deed::Command { argv, .. } => {
+            (StepKind::Command, brief::command(&scenario.with_script_name(argv)), 0)
+        }
         Deed::Query { query, .. } => (StepKind::Command, brief::command(&query.words()), 0),
         Deed::Wake(reply) => (StepKind::Wake, brief::reply(reply), 0),
         Deed::Slept(elapsed) => (StepKind::Sleep, String::new(), *elapsed),
@@ -29,7 +31,7 @@ pub(crate) fn step_row(outcome: &Outcome, world: &World) -> Step {
             (StepKind::FullCopy { from: *primary }, String::new(), 0)
         }
         Deed::Replicate { primary, cause } => {
-            (StepKind::Replicate { from: *primary }, write_label(cause, scripts).en, 0)
+            (StepKind::Replicate { from: *primary }, write_label(cause, scenario).en, 0)
         }
         Deed::Restart => (StepKind::Restart, String::new(), 0),
         Deed::Failover { primary, lost } => {
@@ -115,22 +117,10 @@ pub(crate) fn unplayed_row(action: &Action) -> Step {
 }
 
 /// A write that is on its way to a replica.
-pub(crate) fn write_label(cause: &Cause, scripts: &[Script]) -> Text {
+pub(crate) fn write_label(cause: &Cause, scenario: &Scenario) -> Text {
     match cause {
-        Cause::Command(argv) => Text::same(&command_label(argv, scripts)),
+        Cause::Command(argv) => Text::same(&brief::command(&scenario.with_script_name(argv))),
         Cause::FullCopy => Text::new("a full copy", "全量同步"),
         Cause::Other => Text::same("…"),
-    }
-}
-
-/// One of the scenario's own scripts is shown by its name.
-fn command_label(argv: &[Bytes], scripts: &[Script]) -> String {
-    let is_sent = |script: &&Script| argv.get(1).is_some_and(|source| **source == *script.source.as_bytes());
-    match scripts.iter().find(is_sent) {
-        Some(script) => {
-            let name = format!("<{}>", script.name).into();
-            brief::command(&[&[argv[0].clone(), name], &argv[2..]].concat())
-        }
-        None => brief::command(argv),
     }
 }

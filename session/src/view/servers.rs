@@ -15,7 +15,7 @@ pub(super) fn servers(world: &World) -> Vec<ServerState> {
         keys: engine.databases().iter().map(|database| database.entries().len() as u32).sum(),
         behind: world.in_flight(server).len() as u32,
         in_flight: (world.in_flight(server).take(WRITES_SHOWN))
-            .map(|cause| write_label(cause, &world.scenario().scripts))
+            .map(|cause| write_label(cause, world.scenario()))
             .collect(),
     };
     world.engines().zip(0..).map(state).collect()

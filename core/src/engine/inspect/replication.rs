@@ -152,9 +152,11 @@ impl Engine {
     pub(super) fn hash_replication(&self, state: &mut Fingerprinter) {
         let Some(replication) = &self.replication else { return };
         (replication.primary.is_some(), replication.replicas.len()).hash(state);
-        for link in replication.primary.iter().chain(&replication.replicas) {
-            (link.port, link.offset.map(|offset| replication.offset - offset)).hash(state);
-        }
+        // Which replica is how far behind shows in the writes that the host is carrying to each.
+        let lag = |link: &Link| link.offset.map(|offset| replication.offset - offset);
+        let mut lags: Vec<_> = replication.replicas.iter().map(lag).collect();
+        lags.sort_unstable();
+        (replication.primary.as_ref().map(lag), lags).hash(state);
     }
 
     /// How many writes have followed a connection's last, if a replica still lacks that.
