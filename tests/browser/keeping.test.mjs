@@ -42,7 +42,7 @@ mainTest('code that was typed just before a reload or Back is kept', async ({ op
   await see(page, '.keys', 'burst0')
 })
 
-mainTest('starting over again and again keeps the real work in a short list', async ({ open }) => {
+browserTest('starting over again and again keeps the real work in a short list', async ({ open }) => {
   const page = await open('#/sandbox')
   await answers(page, 'SET precious "an afternoon of work"', 'OK')
   for (let round = 0; round < 9; round++) {

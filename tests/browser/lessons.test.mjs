@@ -8,6 +8,8 @@ async function next(page, title) {
   const number = await page.locator('.guide-dot[aria-pressed="true"]').map(dot => Number(dot.textContent)).wait()
   await press(page, `Next: ${title} →`)
   await page.waitForSelector(`.guide-dot[aria-pressed="true"][aria-label="Page ${number + 1}"]`)
+  // Its steps play in slices.
+  await page.waitForSelector('.notice[hidden] .spinner')
 }
 
 async function assertNothingBroken(page) {

@@ -68,13 +68,14 @@ mainTest('the race finder refutes one variant and proves another, and they can b
   await see(page, '.race', 'No race')
 
   await setParameter(page, 'stock', 5)
+  await see(page, '.string-value', '5')
   await setParameter(page, 'buyers', 10)
   await see(page, '.compact .client', 'Buyer J')
   await playToEnd(page)
   assert.equal((await texts(page, '.fact')).length, 5)
 })
 
-mainTest('a long search shows progress, leaves the console usable, and can be cancelled', async context => {
+browserTest('a long search shows progress, leaves the console usable, and can be cancelled', async context => {
   const { page } = await openFixture(context, 'endless')
   await press(page, 'Find a race')
   await see(page, '.race', 'states so far')
