@@ -83,6 +83,7 @@ browserTest('a long search shows progress, leaves the console usable, and can be
   await see(page, '.dock', '"meanwhile"')
   await press(page, 'Cancel')
   await see(page, '.race', 'No verdict')
+  assert.equal((await texts(page, '.race'))[0].match(/no verdict/gi).length, 1)
 })
 
 browserTest('a long run draws only the rows near the viewport', async context => {

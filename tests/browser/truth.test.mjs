@@ -93,6 +93,25 @@ browserTest('narration, a verdict and a refusal each go when what they describe 
   assert.deepEqual(await texts(page, '.cm-line'), ['flushall', '1'])
 })
 
+browserTest('a proof says what other faults would do, one click shows it, and that verdict goes with its run', async context => {
+  const { page } = await openLesson(context, `
+format = 1
+setup = "SET n 0"
+finally = [{ name = "Both count", holds = 'return redis.call("GET", "n") == "2" and count("never") == 0' }]
+variant = [{ name = "v", client = [{ name = "Counter", count = 2, program = 'client:incr("n")' }] }]`)
+  await press(page, 'Find a race')
+  await see(page, '.race .search-title', 'Safe')
+  await see(page, '.search-warning', 'never')
+  await see(page, '.what-if.good', 'stall')
+  await press(page, 'Show me: If a client may crash')
+  await see(page, '.race .search-title', 'Race found')
+  await see(page, '.client-state', 'crashed')
+  await see(page, '.property.bad', 'Both count')
+  await press(page, 'Reset')
+  await takeSteps(page, 'Step Counter A', 'Step Counter B')
+  await gone(page, '.race')
+})
+
 browserTest("in Chinese, clients and facts have the lesson's names, and Redstep's errors are translated", async context => {
   const { page } = await openLesson(context, FIX, { language: 'zh-CN' })
   await takeSteps(page, '单步 买家 A', '单步 买家 A', '单步 买家 A')
@@ -161,7 +180,12 @@ browserTest('a break-it exercise is not passed by the race finder or the solutio
   await atStep(page, 0)
   await progressIs(page, 'started')
 
+  await takeSteps(page, 'Crash Buyer A')
+  await see(page, '.judgement', 'No further step')
+  await press(page, 'Reset and try again')
+  await atStep(page, 0)
   await takeSteps(page, 'Step Buyer A', 'Step Buyer A')
+  await gone(page, '.aside-note')
   await playToEnd(page)
   await press(page, 'Reset and try again')
   await atStep(page, 0)

@@ -112,7 +112,11 @@ impl Replay {
             match self.take(&action) {
                 Ok(Some(message)) => return Some(Verdict::new(Kind::Safe, 0, message)),
                 Ok(None) => self.work += 1 + (work_done() - before) / INSTRUCTIONS_PER_WORK,
-                Err(reason) => return Some(failed(reason)),
+                Err(reason) => {
+                    let advice =
+                        text!("No further step can make up for that.", "之后再怎么走，都无法弥补这一点。");
+                    return Some(Verdict { advice: Some(advice), ..failed(reason) });
+                }
             }
             if self.work > SEARCH_WORK {
                 return Some(too_long());

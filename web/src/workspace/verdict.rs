@@ -81,10 +81,6 @@ fn verdict(subject: Subject, search: &Search) -> AnyView {
         (Subject::Exercise, Verdict::Safe) => (tone, t!("✓ Solved!", "✓ 完成！").to_owned()),
         (Subject::Exercise, Verdict::Broken) => (tone, t!("Not yet.", "还没有完成。").to_owned()),
         (_, Verdict::Unknown) => (tone, t!("No verdict.", "没有结论。").to_owned()),
-        (_, Verdict::Safe) if search.title.en.is_empty() => {
-            (tone, t!("✓ No race.", "✓ 没有竞态。").to_owned())
-        }
-        (_, _) if search.title.en.is_empty() => (tone, t!("✗ Race found.", "✗ 发现竞态。").to_owned()),
         // A proof that may be empty should not look like a success.
         (_, Verdict::Safe) if !search.warnings.is_empty() => ("warn", say(&search.title)),
         _ => (tone, [mark, &say(&search.title)].concat()),

@@ -60,11 +60,13 @@ pub(super) fn exercise(exercise: &Exercise) -> AnyView {
 /// Offers a fresh start to a break-it run that further steps cannot help.
 fn dead_end() -> AnyView {
     let app = use_app();
-    let status = app.session.status.read();
-    if !status.finished || app.session.clients.read().total == 0 {
-        return nothing();
-    }
-    let words = t!("This run can no longer succeed.", "这次运行已经不可能成功了。");
+    let has_ended = app.session.status.read().finished && app.session.clients.read().total > 0;
+    let words = match &*app.session.exercise.read() {
+        // The judge has refused a step, and says so itself.
+        Some(judged) if judged.advice.is_some() => "",
+        _ if has_ended => t!("The clients have no steps left.", "客户端已经没有可以执行的步骤了。"),
+        _ => return nothing(),
+    };
     let reset = button(t!("Reset and try again", "重置，再试一次"), move || {
         app.act(Request::Reset, Place::Code)
     });
