@@ -309,7 +309,9 @@ fn with_model(old: &Scenario, model: Model) -> Scenario {
         }
     };
     let roles = programs.iter().enumerate().map(role).collect();
-    let explore = Explore { horizon: explore.horizon.filter(|seconds| seconds.is_finite()), ..explore };
+    let finite = |seconds: Option<f64>| seconds.filter(|seconds| seconds.is_finite());
+    let explore =
+        Explore { horizon: finite(explore.horizon), max_pause: finite(explore.max_pause), ..explore };
     Scenario {
         setup,
         scripts,

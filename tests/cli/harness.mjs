@@ -37,12 +37,12 @@ export async function startRedstep(t, ...options) {
   return { child, host: HOST, port: Number(log.match(/:(\d+)/)[1]) }
 }
 
-export async function startRedis(t) {
+export async function startRedis(t, ...options) {
   const probe = createServer().listen(0, HOST)
   await once(probe, 'listening')
   const { port } = probe.address()
   await once(probe.close(), 'close')
-  await start(t, 'redis-server', ['--bind', HOST, '--port', String(port), '--save', ''])
+  await start(t, 'redis-server', ['--bind', HOST, '--port', String(port), '--save', '', ...options])
   return { host: HOST, port }
 }
 

@@ -13,8 +13,8 @@ const LUA = 'tonumber tostring ipairs pairs pcall unpack string table math cjson
 const GLOBALS: Record<Kind, string> = {
   setup: '',
   script: `${LUA} redis KEYS ARGV`,
-  program: `${LUA} client connect sleep now record name index scripts params print`,
-  property: `${LUA} redis count values times per_client facts crashes params now`,
+  program: `${LUA} client connect db choose token spawn sleep now record name index scripts params print`,
+  property: `${LUA} redis count values times per_client facts crashes connect db queries params now`,
 }
 const REDIS_FUNCTIONS = 'call pcall error_reply status_reply sha1hex log setresp'
 

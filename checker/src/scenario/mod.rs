@@ -169,8 +169,11 @@ impl Scenario {
         let syntax = programs
             .chain(properties)
             .filter_map(|(part, source)| Some(Mistake { part, problem: syntax_problem(source)? }));
-        let servers =
-            self.server_problems().map(|(_, message)| Mistake { part: Part::Setup, problem: message.into() });
+        let servers = self
+            .server_problems()
+            .map(|(_, message)| message)
+            .chain(self.row_problem())
+            .map(|message| Mistake { part: Part::Setup, problem: message.into() });
         syntax
             .chain(servers)
             .chain(self.crowd_problem().map(|problem| Mistake { part: Part::Program(0), problem }))

@@ -1,4 +1,6 @@
-//! The rules for a scenario's servers.
+//! The rules for a scenario's servers and its database.
+
+use std::collections::BTreeSet;
 
 use redstep_protocol::{Server, Text, text};
 
@@ -15,6 +17,13 @@ impl Scenario {
     pub fn server_problems(&self) -> impl Iterator<Item = (usize, Text)> {
         let servers = self.servers.iter().enumerate().take(SERVERS + 1);
         servers.filter_map(|(position, server)| Some((position, self.server_problem(position, server)?)))
+    }
+
+    /// Only the editor can make this mistake, since TOML refuses a key that comes twice.
+    pub(super) fn row_problem(&self) -> Option<Text> {
+        let mut seen = BTreeSet::new();
+        let (key, _) = self.database.iter().flatten().find(|(key, _)| !seen.insert(key))?;
+        Some(text!("The database has two rows with the key `{key}`.", "数据库里有两行的键都是 `{key}`。"))
     }
 
     fn server_problem(&self, position: usize, Server { name, replica_of }: &Server) -> Option<Text> {

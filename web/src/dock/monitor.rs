@@ -9,7 +9,7 @@ use super::trace_button;
 use crate::app::use_session;
 use crate::ui::html::{div, live, nothing, span};
 use crate::ui::scroller::{Scroller, extent};
-use crate::ui::{actor_class, actor_name};
+use crate::ui::{actor_class, actor_name, server_name};
 
 pub(super) fn monitor() -> AnyView {
     let lines = use_session().monitor;
@@ -43,6 +43,9 @@ fn draw(line: &MonitorLine) -> AnyView {
     let (time, rest) = line.text.split_at(line.text.find('[').unwrap_or(0));
     let (source, command) = rest.split_at(rest.find(']').map_or(0, |end| end + 1));
     let mut parts = vec![span("muted", time), span("monitor-source", source), span("", command)];
+    if use_session().model.read().servers.len() > 1 {
+        parts.insert(0, span("monitor-server", &server_name(line.server)));
+    }
     parts.extend(line.readable.as_ref().map(|readable| span("aside", readable)));
     if !source.ends_with("lua]") {
         parts.extend(line.actor.map(|actor| span("monitor-actor", &actor_name(actor))));

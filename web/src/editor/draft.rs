@@ -207,6 +207,6 @@ const NEW_PROGRAM: &str =
 const NEW_PROPERTY: &str = "return tonumber(redis.call(\"GET\", \"counter\") or 0) >= 0\n";
 
 /// `stem` with the first number after it that is not taken.
-fn unused(stem: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
+pub(super) fn unused(stem: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
     (1..u32::MAX).map(|number| format!("{stem}{number}")).find(|name| !is_taken(name)).unwrap_or_default()
 }

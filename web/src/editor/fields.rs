@@ -10,13 +10,15 @@ use crate::host::describe;
 use crate::i18n::say;
 use crate::ui::as_typed;
 
-const TEXT: &str = "text";
-const NUMBER: &str = "number";
-const CHECKBOX: &str = "checkbox";
+pub(super) const TEXT: &str = "text";
+pub(super) const NUMBER: &str = "number";
+/// A number that need not be whole.
+pub(super) const SECONDS: &str = "seconds";
+pub(super) const CHECKBOX: &str = "checkbox";
 
 /// Gives a field's value for the part at an index. A checkbox is ticked if that is not empty.
-type Getter = fn(&Model, usize) -> Option<String>;
-type Setter = fn(&mut Model, usize, &HtmlInputElement);
+pub(super) type Getter = fn(&Model, usize) -> Option<String>;
+pub(super) type Setter = fn(&mut Model, usize, &HtmlInputElement);
 
 pub(super) fn fields(draft: Draft, part: Part) -> Vec<AnyView> {
     let index = match part {
@@ -34,7 +36,7 @@ pub(super) fn fields(draft: Draft, part: Part) -> Vec<AnyView> {
                 |model, _, input| model.explore.crashes = input.value_as_number() as u32,
             ),
             field(
-                NUMBER,
+                SECONDS,
                 t!("Horizon in seconds", "时间上限（秒）"),
                 |model, _| model.explore.horizon.map(|seconds| describe(seconds.into())),
                 |model, _, input| {
@@ -91,11 +93,11 @@ pub(super) fn fields(draft: Draft, part: Part) -> Vec<AnyView> {
     }
 }
 
-fn ticked(flag: bool) -> Option<String> {
+pub(super) fn ticked(flag: bool) -> Option<String> {
     flag.then(|| "on".to_owned())
 }
 
-fn field(
+pub(super) fn field(
     draft: Draft,
     index: usize,
     kind: &'static str,
@@ -119,10 +121,11 @@ fn field(
             draft.change(&|model, _| write(model, index, &input));
         }
     };
+    let (kind, step) = if kind == SECONDS { (NUMBER, Some("any")) } else { (kind, None) };
     view! {
         <label class=["editor-field ", kind].concat()>
             <span>{label}</span>
-            <input class="field" type=kind min="0" node_ref=input autocomplete="off" {..as_typed()} on:input=edited />
+            <input class="field" type=kind min="0" step=step node_ref=input autocomplete="off" {..as_typed()} on:input=edited />
         </label>
     }
     .into_any()

@@ -3,6 +3,7 @@
 mod code;
 mod draft;
 mod fields;
+mod servers;
 
 use std::sync::Arc;
 
@@ -181,7 +182,8 @@ fn details(draft: Draft, part: Part, is_given: bool, is_locked: bool) -> AnyView
             "一切正常时应返回 true 的 Lua 代码。用 redis.call 读取键，用 count 统计记录下的事实。",
         ),
     };
-    div("editor-details", vec![boxed("row", row), span("muted", guidance)])
+    let servers = if part == Part::Setup && !is_given { servers::section(draft) } else { nothing() };
+    div("editor-details", vec![boxed("row", row), servers, span("muted", guidance)])
 }
 
 /// Errors that have no line in the code on show.

@@ -10,9 +10,9 @@ use crate::ui::format::{bytes, count, duration, time_left};
 use crate::ui::html::{div, live, nothing, span};
 use crate::ui::{actor_class, actor_name, chip};
 
-pub(super) fn card(index: u32) -> AnyView {
+pub(super) fn card(server: u32, index: u32) -> AnyView {
     let session = use_session();
-    let key = Memo::new(move |_| session.keys.read().get(index).cloned());
+    let key = Memo::new(move |_| session.with_keys(server, |keys| keys.get(index).cloned()));
     let part = move |draw: fn(&Key) -> AnyView| live(move || key.read().as_ref().map_or_else(nothing, draw));
     view! {
         <div class="key card" class:changed=move || key.read().as_ref().is_some_and(|key| key.changed)>
@@ -75,6 +75,14 @@ fn head(key: &Key) -> AnyView {
     if let Some(Expiry { at, .. }) = key.expiry {
         let now = use_session().now;
         parts.push(live(move || span("key-ttl", &["TTL ", &time_left(at, now.get())].concat())));
+    }
+    let session = use_session();
+    if key.evictable && session.model.read().explore.evictions > 0 {
+        let id = key.id.clone();
+        let evict = button(t!("Evict", "淘汰"), move || session.act(Request::Evict(id.clone())));
+        parts.push(
+            evict.class("button small quiet key-evict").name(tf!("Evict {}", "淘汰 {}", key.name)).view(),
+        );
     }
     div("key-head", parts)
 }

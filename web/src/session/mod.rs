@@ -155,6 +155,14 @@ impl Session {
         session
     }
 
+    /// Looks at a server's keys, or at the database's rows.
+    pub(crate) fn with_keys<T>(self, server: u32, look: impl FnOnce(&Rows<Key>) -> T) -> T {
+        match server {
+            0 => look(&self.keys.read()),
+            _ => look(self.server_keys.read().get(server as usize).unwrap_or(&Rows::default())),
+        }
+    }
+
     pub(crate) fn host(self) -> Host {
         self.inner().host.clone()
     }

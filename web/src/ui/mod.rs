@@ -48,6 +48,11 @@ pub(crate) fn actor_name(actor: Actor) -> String {
     }
 }
 
+/// People count threads from 1, which is the program itself.
+pub(crate) fn thread_name(thread: u32) -> String {
+    tf!("thread {}", "线程 {}", thread + 1)
+}
+
 pub(crate) fn server_name(server: u32) -> String {
     match use_session().servers.read().get(server as usize) {
         Some(ServerState { role: ServerRole::Database { .. }, .. }) => t!("Database", "数据库").to_owned(),

@@ -1,6 +1,7 @@
 //! Threads, several servers, the database, and all that can fail between them.
 
 mod connections;
+mod page;
 mod programs;
 mod servers;
 

@@ -69,7 +69,11 @@ pub(super) fn command_line(sent: RwSignal<u32>) -> AnyView {
     let prompt = live(move || {
         let consoles = session.consoles.read();
         let console = consoles.iter().find(|console| console.id == tabs.active.get());
-        span("muted prompt", console.map_or("redstep> ", |console| &console.prompt))
+        let unused = match &session.model.read().servers[..] {
+            [first, _, ..] => [&first.name, "> "].concat(),
+            _ => "redstep> ".to_owned(),
+        };
+        span("muted prompt", console.map_or(&unused, |console| &console.prompt))
     });
     // An unseen copy of the text gives the field its height, and the hint its place.
     let copy =

@@ -3,6 +3,7 @@
 mod input;
 mod output;
 mod quotes;
+mod server;
 
 use leptos::prelude::*;
 use redstep_protocol::limits::CONSOLES;
@@ -29,7 +30,12 @@ pub(super) fn console_tabs() -> Vec<AnyView> {
         .class("button small quiet icon-only")
         .name(t!("Close this console", "关闭此控制台"))
         .enabled(move || tabs.ids(session).len() > 1);
-    vec![tab_list(t!("Consoles", "控制台"), tab_buttons()), add.view(), close.view()]
+    vec![
+        tab_list(t!("Consoles", "控制台"), tab_buttons()),
+        add.view(),
+        close.view(),
+        div("console-server", vec![server::chooser()]),
+    ]
 }
 
 /// The chosen console alone: its lines, how it stands, and the place to type.

@@ -2,7 +2,7 @@
 
 use leptos::html::Input;
 use leptos::prelude::*;
-use redstep_protocol::{Actor, Client, ClientState, Request};
+use redstep_protocol::{Actor, Client, ClientState, Request, Text};
 
 use crate::app::use_session;
 use crate::i18n::say;
@@ -20,7 +20,9 @@ pub(super) fn card(index: u32, latest: Memo<Option<u32>>) -> AnyView {
     let name =
         Memo::new(move |_| client.read().as_ref().map(|client| client.name.clone()).unwrap_or_default());
     let name = move || names::translated(&name.read());
-    let is_asking = Memo::new(move |_| flag(|client| client.state == ClientState::Asking));
+    let is_asking = Memo::new(move |_| {
+        flag(|client| client.threads.iter().any(|thread| thread.state == ClientState::Asking))
+    });
 
     let actions = move || {
         let name = name();
@@ -46,17 +48,18 @@ pub(super) fn card(index: u32, latest: Memo<Option<u32>>) -> AnyView {
             aria-label=name
         >
             {live(move || span("client-name", &name()))}
-            {part(state)}
-            {part(wait)}
+            {part(|client| state(client.state))}
+            {part(|client| wait(client.state, &client.detail, client.until))}
             {live(actions)}
             {live(move || if is_asking.get() { input_form(index) } else { nothing() })}
+            {super::threads::rows(index, client)}
         </div>
     }
     .into_any()
 }
 
-fn state(client: &Client) -> AnyView {
-    let (class, word) = match client.state {
+pub(super) fn state(state: ClientState) -> AnyView {
+    let (class, word) = match state {
         ClientState::Ready => ("client-state", t!("ready", "就绪")),
         ClientState::Blocked => ("client-state warn", t!("blocked", "阻塞")),
         ClientState::Subscribed => ("client-state info", t!("subscribed", "订阅中")),
@@ -72,9 +75,9 @@ fn state(client: &Client) -> AnyView {
 }
 
 /// What it waits for, and for how long.
-fn wait(client: &Client) -> AnyView {
-    let detail = say(&client.detail);
-    let mut words = Vec::from_iter(match client.state {
+pub(super) fn wait(state: ClientState, detail: &Text, until: Option<f64>) -> AnyView {
+    let detail = say(detail);
+    let mut words = Vec::from_iter(match state {
         ClientState::Blocked if !detail.is_empty() => Some(tf!("waiting on {detail}", "正在等待 {detail}")),
         ClientState::Subscribed if !detail.is_empty() => {
             Some(tf!("listening to {detail}", "正在收听 {detail}"))
@@ -83,7 +86,7 @@ fn wait(client: &Client) -> AnyView {
         ClientState::Failed => None,
         _ => Some(detail).filter(|detail| !detail.is_empty()),
     });
-    if let Some(until) = client.until {
+    if let Some(until) = until {
         words.push(tf!("{} left", "还剩 {}", duration((until - use_session().now.get()).max(0.0))));
     }
     span("client-wait", &words.join(" · "))

@@ -11,17 +11,18 @@ use crate::app::{use_app, use_session};
 use crate::i18n::say;
 use crate::ui::html::{div, live, nothing, span};
 use crate::ui::reveal::{find, keep_in_view};
-use crate::ui::{actor_class, boxed, button, chip, indexed, lua, names, on_resize};
+use crate::ui::{actor_class, boxed, button, chip, indexed, lua, names, on_resize, thread_name};
 
 /// Room for a line on each side of the current one.
 const CONTEXT_PX: f64 = 20.0;
 /// The line of a client that has run to its end.
 const ENDED: u32 = 0;
 
-/// Where one client stands.
+/// Where one thread of one client stands.
 #[derive(Clone, PartialEq)]
 struct Marker {
     client: u32,
+    thread: u32,
     name: String,
     line: u32,
     /// It has crashed or failed there.
@@ -83,18 +84,30 @@ fn listing(index: u32, latest: Memo<Option<u32>>) -> AnyView {
     let markers = Memo::new(move |_| {
         let clients = session.clients.read();
         let own = (clients.first..).zip(&clients.rows).filter(|(_, client)| client.program == index);
-        let marker = |(number, client): (u32, &Client)| Marker {
+        let marker = |number: u32, client: &Client, thread: u32, line: u32| Marker {
             client: number,
+            thread,
             name: client.name.clone(),
             line: match &*shown.read() {
                 _ if client.state == ClientState::Done => ENDED,
-                Some(companion) => companion_line(companion, client.line),
-                None => client.line,
+                Some(companion) => companion_line(companion, line),
+                None => line,
             },
             is_dead: matches!(client.state, ClientState::Crashed | ClientState::Failed),
-            is_latest: latest.get() == Some(number),
+            is_latest: latest.get() == Some(number) && thread == 0,
         };
-        own.map(marker).collect::<Vec<_>>()
+        let mut markers = Vec::new();
+        for (number, client) in own {
+            markers.push(marker(number, client, 0, client.line));
+            markers.extend(
+                client
+                    .threads
+                    .iter()
+                    .skip(1)
+                    .map(|thread| marker(number, client, thread.number, thread.line)),
+            );
+        }
+        markers
     });
     let code = live(move || {
         let lines = match &*shown.read() {
@@ -185,8 +198,13 @@ fn colour_of(marker: &Marker) -> String {
 }
 
 fn marker(marker: &Marker) -> AnyView {
-    let name = names::translated(&marker.name);
-    let sign = [if marker.is_dead { "✗" } else { "" }, names::letter(&marker.name).unwrap_or("")].concat();
+    let mut name = names::translated(&marker.name);
+    let mut sign =
+        [if marker.is_dead { "✗" } else { "" }, names::letter(&marker.name).unwrap_or("")].concat();
+    if marker.thread > 0 {
+        name = [name, thread_name(marker.thread)].join(" ");
+        sign += &(marker.thread + 1).to_string();
+    }
     let class = ["marker ", if marker.is_dead { "dead " } else { "" }, &colour_of(marker)].concat();
     view! { <span class=class role="img" aria-label=name.clone() title=name.clone()>{sign}</span> }.into_any()
 }
@@ -199,6 +217,10 @@ fn details(program: u32, latest: Option<u32>) -> AnyView {
         let has_room = clients.total <= ROOMY_CLIENTS || latest == Some(number);
         let local = |Variable { name, value }: &Variable| chip("mono", format!("{name} = {value}"));
         let mut parts: Vec<AnyView> = client.locals.iter().filter(|_| has_room).map(local).collect();
+        for thread in client.threads.iter().skip(1).filter(|thread| has_room && !thread.locals.is_empty()) {
+            parts.push(span("thread-name", &thread_name(thread.number)));
+            parts.extend(thread.locals.iter().map(local));
+        }
         if !client.printed.is_empty() {
             parts.push(span("client-printed", &client.printed.join("\n")));
         }

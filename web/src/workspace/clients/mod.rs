@@ -3,6 +3,7 @@
 mod card;
 mod facts;
 mod listing;
+mod threads;
 
 use std::sync::Arc;
 

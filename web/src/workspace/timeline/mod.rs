@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use redstep_protocol::{Actor, Pane, Request, Step, Window};
+use redstep_protocol::{Actor, Pane, Request, Step, StepKind, Window};
 
 use super::controls::real_time_button;
 use crate::app::use_session;
 use crate::i18n::say;
-use crate::ui::{actor_name, heading, indexed, names, on_resize};
+use crate::ui::{actor_name, heading, indexed, names, on_resize, server_name};
 use branches::Branches;
 use columns::Columns;
 
@@ -31,6 +31,7 @@ pub(super) fn Timeline() -> impl IntoView {
                 .iter()
                 .map(|lane| (lane.actor, names::translated(&say(&lane.name))))
                 .collect(),
+            (0..session.servers.read().len() as u32).map(server_name).collect(),
         )
     });
     let total = Memo::new(move |_| session.timeline.read().total);
@@ -157,15 +158,25 @@ pub(super) fn latest_step() -> String {
 
 /// A step on one line: who did what, and what came back.
 pub(super) fn summary(step: &Step) -> String {
-    let who = step.actor.map_or(String::new(), |actor| actor_name(actor) + ": ");
-    let reply = step.arrows.iter().find(|arrow| Some(arrow.to) == step.actor);
-    who + &row::caption(step) + &reply.map_or(String::new(), |arrow| [" → ", &arrow.label].concat())
+    let who = match step.actor {
+        Some(actor) => actor_name(actor) + ": ",
+        None if step.kind == StepKind::Time => String::new(),
+        None => server_name(step.server) + ": ",
+    };
+    let reply = step
+        .arrows
+        .iter()
+        .find(|arrow| Some(arrow.to) == step.actor)
+        .map(|arrow| row::arrow_text(step, arrow));
+    let outcome = reply.or_else(|| row::silence(step).filter(|_| step.lost.is_some()));
+    who + &row::caption(step) + &outcome.map_or(String::new(), |outcome| [" → ", &outcome].concat())
 }
 
 /// A small diagram that belongs to no run.
 pub(crate) fn still_diagram(clients: &[&str], steps: &[Step]) -> AnyView {
     let columns = Columns::new(
         (0..).zip(clients).map(|(index, name)| (Actor::Client(index), (*name).to_owned())).collect(),
+        Vec::new(),
     );
     let draw = |(index, step): (u32, &Step)| {
         view! {
