@@ -13,7 +13,7 @@ export default defineConfig(
   },
   {
     // Tests run in Node and hand functions to the browser.
-    files: ['**/*.{js,mjs}'],
+    files: ['**/*.{js,cjs,mjs}'],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 )

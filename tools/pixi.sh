@@ -2,6 +2,7 @@
 
 cache=${REDSTEP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/redstep}
 mkdir -p "$cache"
+export REDSTEP_CACHE=$cache
 
 progress() { printf '==> %s\n' "$*" >&2; }
 digest() { cksum | cut -d' ' -f1; }

@@ -17,7 +17,7 @@ pub mod server;
 mod words;
 
 // Public only so that Redstep's other crates can reach it.
-#[cfg(feature = "simulation")]
+#[cfg(feature = "inspect")]
 #[doc(hidden)]
 pub use engine::inspect;
 pub use engine::{ClientId, Engine, Event, LimitError, Reply, table};

@@ -1,33 +1,19 @@
 // Tests the npm package as its users get it: packed, then installed outside the checkout.
 import assert from 'node:assert/strict'
-import { execFile } from 'node:child_process'
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
-import { promisify } from 'node:util'
 import { build, createServer } from 'vite'
-import { DIST, ROOT } from '../../tools/paths.ts'
+import { ROOT } from '../../tools/paths.ts'
 import { browserTest } from '../browser/harness.mjs'
-
-const NODE_20 = process.env.REDSTEP_NODE_20 ?? join(process.env.CONDA_PREFIX, '../node20/bin/node')
+import { installPackage, NODE_20 } from './project.mjs'
 
 const project = mkdtempSync(join(tmpdir(), 'redstep-package-'))
 after(() => rmSync(project, { recursive: true }))
 
-async function run(program, ...args) {
-  // A test runner that finds this variable reports to its parent, and never fails by itself.
-  const env = { ...process.env, NODE_TEST_CONTEXT: undefined }
-  const { stdout } = await promisify(execFile)(program, args, { cwd: project, env, timeout: 600_000 }).catch(error => {
-    assert.fail(`${error.message}\n${error.stdout}`)
-  })
-  return stdout
-}
-
 cpSync(join(import.meta.dirname, 'consumer'), project, { recursive: true })
-writeFileSync(join(project, 'package.json'), '{ "type": "module" }')
-const archive = (await run('npm', 'pack', '--silent', join(DIST, 'package'))).trim()
-await run('npm', 'install', '--offline', '--no-audit', `./${archive}`)
+const run = await installPackage(project)
 
 test('it brings no other package with it', () => {
   const { packages } = JSON.parse(readFileSync(join(project, 'package-lock.json')))

@@ -17,7 +17,7 @@ pub(crate) mod error;
 pub(crate) mod eviction;
 mod expiration;
 mod footprint;
-#[cfg(feature = "simulation")]
+#[cfg(feature = "inspect")]
 pub mod inspect;
 pub(crate) mod journal;
 mod memory;
@@ -155,6 +155,14 @@ impl Engine {
     fn settle(&mut self) -> Vec<Event> {
         self.run_pending();
         std::mem::take(&mut self.events)
+    }
+
+    /// Returns how many keys it had.
+    pub(crate) fn empty_database(&mut self, db: usize) -> usize {
+        let old = std::mem::take(self.database_mut(db));
+        self.stats.changes += old.entries().len() as u64;
+        self.announce_replacement(db, &old);
+        old.entries().len()
     }
 
     pub(crate) fn database_mut(&mut self, db: usize) -> &mut Database {

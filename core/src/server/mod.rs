@@ -5,6 +5,7 @@
 
 mod backlog;
 mod control;
+mod host;
 mod peer;
 mod request;
 #[cfg(test)]

@@ -185,6 +185,11 @@ test('bad options are named', async () => {
   await assert.rejects(createEngine({ sead: 1 }), /no option 'sead'/)
   await assert.rejects(createEngine({ limits: { bytes: 1 } }), /no limit 'bytes'/)
   await assert.rejects(createEngine({ seed: -1 }), /seed must be a whole number/)
+  for (const startTime of [-1, 1.5, '2030', new Date(NaN), null]) await assert.rejects(createEngine({ startTime }), /startTime must be/)
+  for (const limits of [{ dataBytes: 2 ** 32 }, { luaBytes: 2n ** 63n }, { dataBytes: 2 ** 30, replyBytes: 2 ** 29 }]) {
+    await assert.rejects(createEngine({ limits }), { name: 'RangeError', message: /addresses only 4 GB/ })
+  }
+  await createEngine({ limits: { dataBytes: 2 ** 30 } })
   await assert.rejects(createEngine({ clock: 'Real' }), /clock must be/)
   await assert.rejects(createEngine({ wasm: 'missing.wasm' }), /could not load its engine from missing.wasm/)
 })

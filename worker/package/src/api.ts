@@ -3,8 +3,10 @@
 export interface EngineOptions {
   /** Decides SPOP, RANDOMKEY and the like. A whole number from 0 to 2^64 - 1; the default is 0. */
   seed?: number | bigint
-  /** A virtual clock, the default, moves only with `advance`. A real one also follows `Date.now()`. */
+  /** A virtual clock, the default, moves only with `advance`. A real one also follows `Date.now()`, faked or not. */
   clock?: 'virtual' | 'real'
+  /** Where the clock starts, as a `Date` or in Unix milliseconds. */
+  startTime?: number | Date
   /** Runs the engine in a worker, so that a long script never holds up the calling thread. */
   worker?: boolean
   limits?: Limits
@@ -37,8 +39,26 @@ export interface Engine {
   stopScript(): Promise<void>
   /** The engine's time in Unix milliseconds. */
   now(): number
-  /** Closes every connection and frees the engine. */
+  /** In Node, serves any Redis client or process on 127.0.0.1. Without a `port`, it takes a free one. */
+  listen(options?: { port?: number }): Promise<Listening>
+  /** Removes every key, ends a busy script and accepts connections again. Scripts, settings and connections stay. */
+  reset(): Promise<void>
+  /** Breaks the connections of `listen` and `redstep/ioredis`. Those of `connect` stay. */
+  dropConnections(): Promise<void>
+  /** Drops those connections and refuses new ones, as a server that is down does. The data stays. */
+  refuseConnections(): Promise<void>
+  /** Ends `refuseConnections`. */
+  acceptConnections(): Promise<void>
+  /** Closes every connection and port, and frees the engine. */
   close(): void
+}
+
+export interface Listening {
+  /** Such as `redis://127.0.0.1:40123`. */
+  url: string
+  port: number
+  /** Frees the port and ends its connections. The engine goes on. */
+  close: () => Promise<void>
 }
 
 export type Argument = string | number | bigint | Uint8Array
@@ -77,7 +97,16 @@ export interface Connection {
   close(): void
 }
 
+const REPLY_ERROR = Symbol.for('redstep.ReplyError')
+
 /** An error reply. Its message is Redis's exact text, or starts with `REDSTEP` when it is Redstep's own. */
 export class ReplyError extends Error {
   override name = 'ReplyError'
+
+  /** `require` and `import` load separate copies of this class, which must know each other's errors. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== ReplyError) return Function.prototype[Symbol.hasInstance].call(this, value)
+    return typeof value === 'object' && value !== null && REPLY_ERROR in value
+  }
 }
+Object.defineProperty(ReplyError.prototype, REPLY_ERROR, { value: true })

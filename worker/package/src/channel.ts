@@ -1,5 +1,5 @@
 // Carries requests to an engine, in this thread or in a worker, and its responses back.
-import { type Cursor, IMPORTS, Instance } from './instance.ts'
+import { type Cursor, Instance } from './instance.ts'
 import { importFromNode, IN_NODE } from './node.ts'
 
 /** The bundled text of thread.ts. Starting it from text works under every bundler and from any origin. */
@@ -20,8 +20,8 @@ export interface Channel {
   close(): void
 }
 
-export async function localChannel(module: WebAssembly.Module): Promise<Channel> {
-  const instance = new Instance(await WebAssembly.instantiate(module, IMPORTS))
+export function localChannel(module: WebAssembly.Instance): Channel {
+  const instance = new Instance(module)
   let receiver: Receiver
   return {
     listen: listener => (receiver = listener),

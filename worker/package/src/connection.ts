@@ -1,11 +1,14 @@
 import { type Argument, type Connection, type ConnectionEvents, type Listener, type Reply, ReplyError } from './api.ts'
 import type { Cursor } from './instance.ts'
+import { soon } from './soon.ts'
 import { prepareArguments, readReply } from './wire.ts'
 
 /** What a connection needs of its engine. */
 export interface Link {
   execute(args: Argument[], size: number): void
   disconnect(): void
+  /** Has the engine look again at whether anybody awaits its next deadline. */
+  expect(): void
 }
 
 interface WaitingCall {
@@ -37,6 +40,7 @@ export class WasmConnection implements Connection {
 
   on<Name extends keyof ConnectionEvents>(name: Name, listener: Listener<Name>): this {
     this.#listeners[name] = [...this.#listenersOf(name), listener]
+    if (name !== 'close') this.#link.expect()
     return this
   }
 
@@ -99,7 +103,7 @@ export class WasmConnection implements Connection {
 
   /** Listeners run once the response has been read, so they may send commands, or throw, without harm. */
   #emit<Name extends keyof ConnectionEvents>(name: Name, value: ConnectionEvents[Name]): void {
-    queueMicrotask(() => {
+    soon(() => {
       for (const listener of this.#listeners[name]) listener(value as never)
     })
   }

@@ -1,6 +1,7 @@
 import type { Engine, EngineOptions } from './api.ts'
 import { localChannel, workerChannel } from './channel.ts'
 import { WasmEngine } from './engine.ts'
+import { IMPORTS } from './instance.ts'
 import { loadModule } from './load.ts'
 import { readOptions } from './options.ts'
 
@@ -10,6 +11,8 @@ export * from './api.ts'
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
   const settings = readOptions(options)
   const module = await loadModule(options.wasm)
-  const channel = await (options.worker ? workerChannel(module) : localChannel(module))
-  return WasmEngine.start(channel, settings, options.clock === 'real')
+  const channel = options.worker ? await workerChannel(module) : localChannel(await WebAssembly.instantiate(module, IMPORTS))
+  const engine = new WasmEngine(channel, settings)
+  await engine.started
+  return engine
 }

@@ -3,6 +3,7 @@ interface Exports {
   memory: WebAssembly.Memory
   reserve(length: number): number
   respond(length: number): number
+  explore(length: number): number
 }
 
 /** What it imports. */
@@ -39,6 +40,11 @@ export class Instance {
   /** Carries out the request. The response lasts until the next one. */
   respond(length: number): Cursor {
     return this.#cursor(this.#exports.respond(length))
+  }
+
+  /** The same, for a request of `findRace`. */
+  explore(length: number): Cursor {
+    return this.#cursor(this.#exports.explore(length))
   }
 
   #cursor(address: number): Cursor {

@@ -1,14 +1,15 @@
 import type { EngineOptions } from './api.ts'
 import { importFromNode, IN_NODE } from './node.ts'
+import { packageFile } from './package-file.ts'
 
 const compiled = new Map<string, Promise<WebAssembly.Module>>()
 
 /** Compiles the engine. Each address is downloaded and compiled once, however many engines use it. */
 export function loadModule(source: EngineOptions['wasm']): Promise<WebAssembly.Module> {
-  const location = source ?? new URL('./redstep.wasm', import.meta.url)
-  if (typeof location !== 'string' && !(location instanceof URL)) return WebAssembly.compile(location as BufferSource)
+  // Unlike instanceof, this knows bytes from another realm, such as a test runner's.
+  if (typeof source === 'object' && 'byteLength' in source) return WebAssembly.compile(source as BufferSource)
 
-  const address = String(location)
+  const address = String(source ?? (IN_NODE ? packageFile('redstep.wasm') : new URL('./redstep.wasm', import.meta.url)))
   const module = compiled.get(address) ?? compileFrom(address)
   compiled.set(address, module)
   return module

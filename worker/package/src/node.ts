@@ -1,8 +1,10 @@
 import type * as Files from 'node:fs/promises'
+import type * as Net from 'node:net'
 import type * as Threads from 'node:worker_threads'
 
 interface NodeModules {
   'node:fs/promises': typeof Files
+  'node:net': typeof Net
   'node:worker_threads': typeof Threads
 }
 

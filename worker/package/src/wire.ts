@@ -2,8 +2,12 @@
 import { type Argument, type Reply, ReplyError } from './api.ts'
 import type { Cursor } from './instance.ts'
 
-export const Request = { Start: 0, Connect: 1, Disconnect: 2, Execute: 3, Advance: 4, StopScript: 5 } as const
-export const Event = { End: 0, Reply: 1, Push: 2, Closed: 3 } as const
+export const Request = {
+  Start: 0, Connect: 1, Disconnect: 2, Execute: 3, Advance: 4, StopScript: 5,
+  SetBack: 6, Clear: 7, Accept: 8, Receive: 9, EndInput: 10, Pause: 11, Resume: 12,
+} as const
+export const Event = { End: 0, Reply: 1, Push: 2, Closed: 3, Output: 4 } as const
+export const HEADER_BYTES = 21
 const Tag = { Ok: 0, Text: 1, Bulk: 2, Error: 3, Number: 4, BigInt: 5, Null: 6, True: 7, False: 8, Array: 9, Map: 10 } as const
 
 /** Under these lengths, a loop beats the fixed cost of calling the text encoder or decoder. */

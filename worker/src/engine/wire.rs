@@ -2,7 +2,8 @@
 //!
 //! A count is a `u32` and a number an `f64`, both little-endian; a string is a count and its bytes.
 //! A request is a kind, a connection and any number of strings. A response is its own length, the
-//! time, the next deadline, and events, each a kind and a connection followed by a reply or a string.
+//! time, the next deadline, a byte that says whether a stream awaits it, and events, each a kind and
+//! a connection followed by a reply or a string.
 
 use redstep::{Bytes, Reply};
 
@@ -16,6 +17,22 @@ pub enum Request {
     Execute,
     Advance,
     StopScript,
+    SetBack,
+    Clear,
+    Accept,
+    Receive,
+    EndInput,
+    Pause,
+    Resume,
+}
+
+impl Request {
+    /// In the order of their numbers.
+    #[rustfmt::skip]
+    pub const ALL: [Self; 13] = [
+        Self::Start, Self::Connect, Self::Disconnect, Self::Execute, Self::Advance, Self::StopScript,
+        Self::SetBack, Self::Clear, Self::Accept, Self::Receive, Self::EndInput, Self::Pause, Self::Resume,
+    ];
 }
 
 enum Event {
@@ -23,6 +40,7 @@ enum Event {
     Reply,
     Push,
     Closed,
+    Output,
 }
 
 enum Tag {
@@ -39,15 +57,13 @@ enum Tag {
     Map,
 }
 
-const HEADER_BYTES: usize = 4 + 8 + 8;
+const HEADER_BYTES: usize = 4 + 8 + 8 + 1;
 /// A buffer that one large reply has grown past this size is given back.
 const KEPT_RESPONSE_BYTES: usize = 1 << 20;
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
-/// Reads a request, adding its strings to `arguments`.
-pub fn read_request(bytes: &[u8], arguments: &mut Vec<Bytes>) -> (Request, Connection) {
-    use Request::{Advance, Connect, Disconnect, Execute, Start, StopScript};
-    let request = [Start, Connect, Disconnect, Execute, Advance, StopScript][usize::from(bytes[0])];
+/// Reads a request, adding its strings to `arguments`. Returns the number of its kind, and its connection.
+pub fn read_request(bytes: &[u8], arguments: &mut Vec<Bytes>) -> (usize, Connection) {
     let mut rest = &bytes[1..];
     let connection = take_count(&mut rest).unwrap_or_default();
     while let Some(length) = take_count(&mut rest) {
@@ -55,7 +71,11 @@ pub fn read_request(bytes: &[u8], arguments: &mut Vec<Bytes>) -> (Request, Conne
         arguments.push(argument.into());
         rest = after;
     }
-    (request, connection)
+    (bytes[0].into(), connection)
+}
+
+pub fn number(arguments: &[Bytes], index: usize) -> Option<u64> {
+    str::from_utf8(arguments.get(index)?).ok()?.parse().ok()
 }
 
 fn take_count(bytes: &mut &[u8]) -> Option<u32> {
@@ -90,12 +110,19 @@ impl Response {
         self.string(Tag::Error, refusal.as_bytes());
     }
 
-    pub fn finish(&mut self, now: u64, deadline: Option<u64>) -> &[u8] {
+    /// RESP for a stream.
+    pub fn output(&mut self, connection: Connection, bytes: &[u8]) {
+        self.counted(Event::Output as u8, connection as usize);
+        self.string(Tag::Bulk, bytes);
+    }
+
+    pub fn finish(&mut self, now: u64, deadline: Option<u64>, awaited: bool) -> &[u8] {
         self.0.push(Event::End as u8);
         let length = self.0.len() as u32;
         self.0[..4].copy_from_slice(&length.to_le_bytes());
         self.0[4..12].copy_from_slice(&(now as f64).to_le_bytes());
         self.0[12..20].copy_from_slice(&deadline.map_or(f64::INFINITY, |time| time as f64).to_le_bytes());
+        self.0[20] = awaited.into();
         &self.0
     }
 

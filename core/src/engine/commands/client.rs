@@ -187,7 +187,7 @@ fn kill(ctx: &mut Context, mut args: Args) -> Result<Reply> {
                 .filter(|&age| age > 0)
                 .ok_or("ERR maxage should be greater than 0")?;
             let now = ctx.now();
-            filters.push(Box::new(move |_, client| (now - client.connected_at) / 1000 >= age));
+            filters.push(Box::new(move |_, client| now.saturating_sub(client.connected_at) / 1000 >= age));
         } else if args.eat_with("user", 1) {
             let user = args.next()?;
             ctx.engine
@@ -236,7 +236,7 @@ fn describe(engine: &Engine, id: ClientId, client: &Client) -> String {
         ('T', client.no_touch),
     ];
     let flags: String = flags.into_iter().filter_map(|(letter, set)| set.then_some(letter)).collect();
-    let seconds_since = |time: u64| (engine.now() - time) / 1000;
+    let seconds_since = |time: u64| engine.now().saturating_sub(time) / 1000;
     let subscriptions = |topic| client.subscribed.to(topic).len();
     format!(
         "id={number} addr={} laddr={} fd={number} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} \

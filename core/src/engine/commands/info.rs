@@ -64,7 +64,7 @@ fn info(ctx: &mut Context, args: Args) -> Result<Reply> {
 }
 
 fn server(engine: &Engine, report: &mut Report) {
-    let uptime = (engine.now() - engine.clock.started_at) / 1000;
+    let uptime = engine.now().saturating_sub(engine.clock.started_at) / 1000;
     report.line(&format!("redis_version:{REDIS_VERSION}"));
     report.fixed(concat!(
         "redstep_version:",

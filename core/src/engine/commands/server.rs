@@ -37,10 +37,8 @@ fn flush(ctx: &mut Context, mut args: Args, databases: std::ops::Range<usize>) -
     args.choose(&[("async", ()), ("sync", ())]);
     args.finish()?;
     for db in databases {
-        let old = std::mem::take(ctx.engine.database_mut(db));
-        ctx.engine.stats.changes += old.entries().len() as u64;
-        ctx.charge(old.entries().len() * 4);
-        ctx.engine.announce_replacement(db, &old);
+        let keys = ctx.engine.empty_database(db);
+        ctx.charge(keys * 4);
     }
     ctx.engine.invalidate_everything();
     Ok(Reply::ok())

@@ -145,7 +145,7 @@ pub(super) fn stats(ctx: &mut Context, _: Args) -> Result<Reply> {
         Some(busy) => Reply::fields(vec![
             ("name", Reply::bulk(&busy.argv[1])),
             ("command", Reply::array(&busy.argv)),
-            ("duration_ms", (ctx.now() - busy.since).into()),
+            ("duration_ms", ctx.now().saturating_sub(busy.since).into()),
         ]),
         None => Reply::Nil,
     };

@@ -164,7 +164,7 @@ impl<'a> Request<'a> {
         let take = |(id, since)| {
             let deliveries = group.pending().get(&id)?.deliveries;
             group.assign(id, Pending::new(member.consumer, now, deliveries.saturating_add(1)), now);
-            Some(claimed_reply(id, stream.entries().get(&id)?, now - since, deliveries))
+            Some(claimed_reply(id, stream.entries().get(&id)?, now.saturating_sub(since), deliveries))
         };
         idle.into_iter().filter_map(take).collect()
     }

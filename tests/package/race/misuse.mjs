@@ -1,0 +1,102 @@
+// Clients that the search cannot follow, bad options, and what is left afterwards.
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
+import { readFile } from 'node:fs/promises'
+import { createServer, Socket } from 'node:net'
+import { afterEach, test } from 'node:test'
+import Redis from 'ioredis'
+import MemoryRedis from 'redstep/ioredis'
+import { findRace } from 'redstep/race'
+import { expectVerdict, ioredis, sleep, testBoth } from './harness.mjs'
+import { naive, script, shop } from './shop.mjs'
+
+const patchable = () => [Date, Date.now, Math.random, performance.now, process.hrtime, process.emit, console.log, Socket.prototype.connect, Redis.prototype.sendCommand]
+const before = patchable()
+afterEach(() => assert.deepEqual(patchable(), before))
+
+test('a client that differs between runs gets no verdict', async () => {
+  let counter = 0
+  await expectVerdict('unknown', { clients: [redis => redis.set('id', `order-0000${counter++}`)] }, /behaved differently.*order-0000/)
+  await expectVerdict('unknown', { clients: [redis => redis.set('id', counter++ % 2 ? 'strawberry' : 'watermelon')] }, /behaved differently/)
+})
+
+test('a property that fails only once gets no verdict', async () => {
+  let checks = 0
+  await expectVerdict('unknown', { clients: [naive], finally: () => checks++ > 0 }, /not when that schedule ran again/)
+})
+
+test('a client that waits for something unseen gets no verdict', async () => {
+  await expectVerdict('unknown', { clients: [naive, () => new Promise(() => {})] }, /Client 2 waits for something/)
+  await expectVerdict('unknown', { clients: [() => readFile(new URL(import.meta.url))] }, /waits for a file/)
+  await expectVerdict('unknown', { clients: [naive], always: () => sleep(1) }, /`always` waits/)
+})
+
+test('a client that never ends gets no verdict', async () => {
+  const forever = lap => async redis => {
+    for (;;) await lap(redis)
+  }
+  await expectVerdict('unknown', { clients: [forever(() => new Promise(setImmediate))] }, /never goes quiet/)
+  const counts = { run: forever(redis => redis.incr('n').then(() => sleep(1000))), daemon: true }
+  await expectVerdict('unknown', { clients: [counts], explore: { horizon: 5 } }, /No run ends before the horizon/)
+  await expectVerdict('unknown', { clients: [counts], seconds: 0.2 }, /did not end in 0.2 s/)
+})
+
+test('no other address is reached', async t => {
+  const server = createServer(() => assert.fail('a client connected')).listen(0, '127.0.0.1')
+  t.after(() => server.close())
+  await once(server, 'listening')
+  const { port } = server.address()
+  await expectVerdict('unknown', { clients: [() => new Redis(port, '127.0.0.1').ping()] }, new RegExp(`tried to connect to 127.0.0.1:${port}`))
+  await expectVerdict('unknown', { connect: () => new Redis(port, '127.0.0.1'), clients: [naive] }, /tried to connect/)
+})
+
+testBoth('what a client throws is a finding, wherever it is thrown', async expect => {
+  const error = new Error('no stock')
+  const fail = () => {
+    throw error
+  }
+  for (const client of [fail, redis => redis.ping().then(fail), () => void setTimeout(fail, 5), redis => void redis.ping().then(fail)]) {
+    assert.equal((await expect('broken', { clients: [client] }, /Client 1 threw Error: no stock/)).error, error)
+  }
+  await expect('broken', { clients: [naive], always: fail }, /`always` threw/)
+  await assert.rejects(expect('', { clients: [naive], setup: fail }), error)
+  await assert.rejects(expect('', { clients: [naive], connect: fail }), error)
+})
+
+test('a property leaves no trace, and an empty proof says so', async () => {
+  await expectVerdict('safe', { clients: [naive, naive], always: async redis => (await redis.incr('n')) === 1 })
+  await expectVerdict('safe', { clients: [naive] }, /no property[^]*nobody to race with/)
+  await expectVerdict('safe', { clients: [naive, naive], finally: redis => redis.exists('k') }, /Only false breaks it/)
+})
+
+test('searches can overlap, and other code keeps the real clock meanwhile', async () => {
+  const searches = [expectVerdict('broken', shop(naive, 2, 1)), expectVerdict('safe', shop(script, 3, 1))]
+  await sleep(1)
+  assert.ok(Date.now() > Date.UTC(2025, 0))
+  await Promise.all(searches)
+})
+
+test('it works where redstep/ioredis stands in for ioredis', () => expectVerdict('broken', { ...shop(naive, 2, 1), connect: url => new MemoryRedis(url) }))
+
+test('bad options are named', async t => {
+  const refused = (options, pattern) => assert.rejects(findRace({ connect: ioredis, clients: [naive], ...options }), pattern)
+  await refused({ client: [] }, /no option 'client'/)
+  await refused({ clients: [] }, /clients must be a list/)
+  await refused({ clients: [Promise.resolve()] }, /clients\[0\] must be a function/)
+  await refused({ explore: { crash: 1 } }, /no fault 'crash'/)
+  await refused({ explore: { drops: true } }, /drops must be a whole number/)
+  await refused({ explore: { maxPause: 1 } }, /needs pauses/)
+  await refused({ replay: 'jump0' }, /it has 'jump0'/)
+  t.mock.method(globalThis, 'setTimeout').clock = {}
+  await refused({}, /needs real timers/)
+})
+
+test('Node exits by itself after clients that never end', () => {
+  const program = `import { findRace } from 'redstep/race'
+    import { ioredis, nodeRedis } from '${new URL('harness.mjs', import.meta.url)}'
+    const stubborn = async redis => { setInterval(() => {}, 10).unref(); for (;;) await redis.incr('n').catch(() => {}) }
+    const failing = redis => redis.ping().then(() => { setInterval(() => {}, 10); throw new Error() })
+    for (const connect of [ioredis, nodeRedis]) console.log((await findRace({ connect, clients: [stubborn, failing] })).outcome)`
+  assert.equal(String(execFileSync(process.execPath, ['--input-type=module', '--eval', program], { timeout: 120_000 })), 'broken\nbroken\n')
+})

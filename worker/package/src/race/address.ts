@@ -1,0 +1,2 @@
+/** What findRace's clients connect to. No socket is opened, and nothing listens on this port. */
+export const RACE_ADDRESS = '127.0.0.1:1'

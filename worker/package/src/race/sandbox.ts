@@ -1,0 +1,109 @@
+// Gives code that runs as a client a clock, chance, timers and a network of its own. All other code
+// in the process, such as the test runner's, gets the real ones.
+import { AsyncLocalStorage, createHook } from 'node:async_hooks'
+import { Socket } from 'node:net'
+import { performance as nodePerformance } from 'node:perf_hooks'
+import { START_TIME } from './server.ts'
+
+export interface Sandboxed {
+  /** Unix milliseconds. */
+  now(): number
+  random(): number
+  connect(socket: Socket, args: unknown[]): void
+  /** Node has made a timer, a request or a handle for it. */
+  notice(type: string, resource: object): void
+  fail(error: unknown): void
+}
+
+type Method = (this: never, ...args: never[]) => unknown
+
+export const context = new AsyncLocalStorage<Sandboxed>()
+
+// A hook sees every timer, even one that is set through a reference taken before the search began.
+const hook = createHook({
+  init(_id, type, _trigger, resource: object) {
+    if (type !== 'PROMISE' && type !== 'TickObject') context.getStore()?.notice(type, resource)
+  },
+})
+
+let searches = 0
+let undo: (() => void)[] = []
+
+/** Searches may overlap, and the last to end puts everything back. */
+export async function withSandbox<Value>(work: () => Promise<Value>): Promise<Value> {
+  if (Object.hasOwn(setTimeout, 'clock') || '_isMockFunction' in setTimeout || 'isMock' in Date) {
+    throw new Error('findRace gives its clients a clock of its own, so it needs real timers: call useRealTimers() first')
+  }
+  if (searches++ === 0) install()
+  try {
+    return await work()
+  } finally {
+    if (--searches === 0) uninstall()
+  }
+}
+
+/** Replaces a property until the returned function is called. */
+export function replace(owner: object, name: string, value: unknown): () => void {
+  const before = Object.getOwnPropertyDescriptor(owner, name)
+  Object.defineProperty(owner, name, { value, configurable: true, writable: true, enumerable: before?.enumerable })
+  return () => void (before ? Object.defineProperty(owner, name, before) : Reflect.deleteProperty(owner, name))
+}
+
+/** `inside` is what the method does for a client. It can call the real one. */
+function patch(owner: object, name: string, inside: (client: Sandboxed, args: unknown[], real: () => unknown, self: unknown) => unknown): void {
+  const apply = (method: Method, self: unknown, args: unknown[]) => {
+    const client = context.getStore()
+    const real = () => Reflect.apply(method, self, args) as unknown
+    return client ? inside(client, args, real, self) : real()
+  }
+  undo.push(replace(owner, name, new Proxy(Reflect.get(owner, name) as Method, { apply })))
+}
+
+function install(): void {
+  const elapsed = (client: Sandboxed) => client.now() - START_TIME
+  const RealDate = Date
+  patch(Math, 'random', client => client.random())
+  patch(Date, 'now', client => client.now())
+  const construct = (_: unknown, args: unknown[], target: typeof Date) => {
+    const client = args.length === 0 && context.getStore()
+    return Reflect.construct(RealDate, client ? [client.now()] : args, target) as Date
+  }
+  undo.push(replace(globalThis, 'Date', new Proxy(RealDate, { construct })))
+  for (const owner of new Set([performance, nodePerformance])) {
+    patch(owner, 'now', (client, _, real) => (isCalledByNodeRedis() ? real() : elapsed(client)))
+  }
+  patch(process.hrtime, 'bigint', client => BigInt(elapsed(client)) * 1_000_000n)
+  patch(process, 'hrtime', (client, [since]) => {
+    const [seconds, nanoseconds] = (since ?? [0, 0]) as [number, number]
+    const time = elapsed(client) - seconds * 1000 - nanoseconds / 1e6
+    return [Math.floor(time / 1000), (time % 1000) * 1e6]
+  })
+  patch(Socket.prototype, 'connect', (client, args, _, socket) => {
+    client.connect(socket as Socket, args)
+    return socket
+  })
+  patch(process, 'emit', (client, [event, error], real) => {
+    if (event !== 'uncaughtException' && event !== 'unhandledRejection') return real()
+    client.fail(error)
+    return true
+  })
+  // A test runner's console has timers and messages of its own.
+  for (const name of ['log', 'info', 'debug', 'warn', 'error']) patch(console, name, (_, __, real) => context.run(undefined as never, real))
+  hook.enable()
+}
+
+function uninstall(): void {
+  hook.disable()
+  context.disable()
+  for (const restore of undo.reverse()) restore()
+  undo = []
+}
+
+/** node-redis times each of its commands. That decides nothing here, and must not count as reading the clock. */
+function isCalledByNodeRedis(): boolean {
+  const restore = [replace(Error, 'stackTraceLimit', 4), replace(Error, 'prepareStackTrace', (_: Error, sites: NodeJS.CallSite[]) => sites)]
+  const sites = new Error().stack as unknown as NodeJS.CallSite[]
+  for (const step of restore) step()
+  // The frames are this function, the patch, its proxy and the caller.
+  return /[\\/]@redis[\\/]client[\\/]/.test(sites[3]?.getFileName() ?? '')
+}

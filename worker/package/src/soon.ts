@@ -1,0 +1,6 @@
+const settled = Promise.resolve()
+
+/** Like `queueMicrotask`, which fake timers may have replaced. */
+export function soon(work: () => void): void {
+  void settled.then(work)
+}
