@@ -48,6 +48,8 @@ struct EventLoop {
     sockets: HashMap<Token, (ClientId, TcpStream)>,
     /// Sockets that may have input. They report only changes, so this is remembered.
     readable: BTreeSet<Token>,
+    /// Sockets whose input has an end, which is reported only once.
+    hung_up: BTreeSet<Token>,
     read_buffer: Vec<u8>,
 }
 
@@ -74,6 +76,7 @@ pub fn run(arguments: &Arguments) -> io::Result<()> {
         may_accept: false,
         sockets: HashMap::new(),
         readable: BTreeSet::new(),
+        hung_up: BTreeSet::new(),
         read_buffer: vec![0; TURN_BYTES],
     };
     let mut events = Events::with_capacity(1024);
@@ -111,7 +114,11 @@ impl EventLoop {
         for event in events.iter() {
             self.may_accept |= event.token() == LISTENER;
             if self.sockets.contains_key(&event.token()) {
-                if event.is_readable() || event.is_read_closed() || event.is_error() {
+                let has_hung_up = event.is_read_closed() || event.is_error();
+                if has_hung_up {
+                    self.hung_up.insert(event.token());
+                }
+                if event.is_readable() || has_hung_up {
                     self.readable.insert(event.token());
                 }
                 turns.push(event.token());
@@ -150,7 +157,13 @@ impl EventLoop {
         let Some((client, stream)) = self.sockets.get_mut(&token) else { return };
         if self.readable.contains(&token) {
             match stream.read(&mut self.read_buffer) {
-                Ok(count @ 1..) => self.server.receive(*client, &self.read_buffer[..count]),
+                Ok(count @ 1..) => {
+                    self.server.receive(*client, &self.read_buffer[..count]);
+                    // On Linux a short read has emptied the socket, which saves a read and a poll.
+                    if cfg!(target_os = "linux") && count < TURN_BYTES && !self.hung_up.contains(&token) {
+                        self.readable.remove(&token);
+                    }
+                }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == ErrorKind::WouldBlock => _ = self.readable.remove(&token),
                 Ok(0) | Err(_) => {
@@ -170,6 +183,7 @@ impl EventLoop {
         }
         if status != Status::Open {
             self.sockets.remove(&token);
+            self.hung_up.remove(&token);
             self.readable.remove(&token);
         }
     }

@@ -1,9 +1,11 @@
 //! A persistent map from byte strings, in the order of a fixed hash.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Tree;
+use super::tree::Sought;
 use crate::Bytes;
 
 /// Hash order makes comparisons cheap and gives SCAN a cursor that survives any change.
@@ -33,11 +35,11 @@ impl<V: Clone> Dict<V> {
     }
 
     pub fn get(&self, key: &[u8]) -> Option<&V> {
-        self.0.find(against(hash(key), key)).map(|slot| &slot.value)
+        self.0.look_up(Key::new(key)).map(|slot| &slot.value)
     }
 
     pub fn get_mut(&mut self, key: &[u8]) -> Option<&mut V> {
-        self.0.find_mut(against(hash(key), key)).map(|slot| &mut slot.value)
+        self.0.look_up_mut(Key::new(key)).map(|slot| &mut slot.value)
     }
 
     /// Gives the value that was there.
@@ -48,7 +50,7 @@ impl<V: Clone> Dict<V> {
     /// Like `insert`, with a value that is made from the one that was there.
     pub fn insert_with(&mut self, key: &Bytes, value: impl FnOnce(Option<&V>) -> V) -> Option<V> {
         let hash = hash(key);
-        match self.0.search(against(hash, key)) {
+        match self.0.search_for(Key { hash, bytes: key }) {
             Ok(at) => self.0.get_mut(at).map(|slot| {
                 let value = value(Some(&slot.value));
                 std::mem::replace(&mut slot.value, value)
@@ -61,7 +63,7 @@ impl<V: Clone> Dict<V> {
     }
 
     pub fn remove(&mut self, key: &[u8]) -> Option<V> {
-        let at = self.0.search(against(hash(key), key)).ok()?;
+        let at = self.0.search_for(Key::new(key)).ok()?;
         self.0.remove(at).map(|slot| slot.value)
     }
 
@@ -94,8 +96,40 @@ impl<V: Clone> Dict<V> {
     }
 }
 
-fn against<V>(hash: u32, key: &[u8]) -> impl Fn(&Slot<V>) -> Ordering {
-    move |slot| slot.hash.cmp(&hash).then_with(|| (*slot.key).cmp(key))
+struct Key<'a> {
+    hash: u32,
+    bytes: &'a [u8],
+}
+
+impl<'a> Key<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        Self { hash: hash(bytes), bytes }
+    }
+}
+
+/// The note on a subtree is the hash of its first key.
+impl<V> Sought<Slot<V>> for Key<'_> {
+    fn reaches<'a>(&self, first: impl Fn() -> &'a Slot<V>, note: &Cell<u32>) -> bool
+    where
+        V: 'a,
+    {
+        if note.get() == 0 {
+            note.set(first().hash);
+        }
+        if note.get() == self.hash { *first().key <= *self.bytes } else { note.get() < self.hash }
+    }
+
+    /// A scan beats halving here, because the processor can fetch the slots side by side.
+    fn position_in(&self, slots: &[Slot<V>]) -> Result<usize, usize> {
+        for (at, slot) in slots.iter().enumerate().skip_while(|(_, slot)| slot.hash < self.hash) {
+            match slot.hash.cmp(&self.hash).then_with(|| (*slot.key).cmp(self.bytes)) {
+                Ordering::Less => {}
+                Ordering::Equal => return Ok(at),
+                Ordering::Greater => return Err(at),
+            }
+        }
+        Err(slots.len())
+    }
 }
 
 /// The same on every platform. A collision costs only a comparison of the keys.
@@ -110,6 +144,35 @@ pub fn hash(key: &[u8]) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn acts_like_a_map_and_leaves_its_clones_alone() {
+        let mut random = crate::random::Random::new(1);
+        // Among this many keys, some share a hash.
+        let mut by_hash = std::collections::HashMap::new();
+        let keys = (0..400_000_u64).map(|_| Bytes::from(random.next().to_string()));
+        let twins = keys.filter_map(|key| Some([by_hash.insert(hash(&key), key.clone())?, key]));
+        let mut keys: Vec<Bytes> = twins.flatten().collect();
+        assert!(keys.len() > 10);
+        keys.extend((0..3000).map(|n| Bytes::from(n.to_string())));
+
+        let (mut dict, mut model, mut snapshots) =
+            (Dict::default(), std::collections::BTreeMap::new(), Vec::new());
+        for step in 0..40_000 {
+            let key = &keys[random.below(keys.len())];
+            if random.below(10) < if step % 20_000 < 10_000 { 9 } else { 1 } {
+                assert_eq!(dict.insert(key, step), model.insert(key, step));
+            } else {
+                assert_eq!(dict.remove(key), model.remove(key));
+            }
+            if step % 2000 == 0 {
+                snapshots.push((dict.clone(), model.clone()));
+            }
+        }
+        for (dict, model) in snapshots {
+            assert!(keys.iter().all(|key| dict.get(key) == model.get(key)));
+        }
+    }
 
     #[test]
     fn a_scan_sees_every_lasting_key_once_while_others_come_and_go() {

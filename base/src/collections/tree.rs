@@ -1,6 +1,7 @@
 //! A persistent B-tree that counts its items. The libraries of persistent collections have
 //! no ordered one with rank queries, which sorted sets, RANDOMKEY and paged views all need.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -19,6 +20,33 @@ pub struct Tree<T>(Option<Subtree<T>>);
 struct Subtree<T> {
     len: usize,
     node: Rc<Node<T>>,
+    /// What a [`Sought`] has noted of the first item, or 0. It is forgotten when another item becomes the first.
+    note: Cell<u32>,
+}
+
+/// What a search in a sorted tree looks for.
+pub(super) trait Sought<T> {
+    /// Whether it is a subtree's first item or comes later. Reaching that item takes a step into every
+    /// level, each a likely cache miss, which a `note` of what decides the order can save.
+    fn reaches<'a>(&self, first: impl Fn() -> &'a T, note: &Cell<u32>) -> bool
+    where
+        T: 'a;
+
+    /// Its position among sorted items, or else where it belongs.
+    fn position_in(&self, items: &[T]) -> Result<usize, usize>;
+}
+
+impl<T, F: Fn(&T) -> Ordering> Sought<T> for F {
+    fn reaches<'a>(&self, first: impl Fn() -> &'a T, _: &Cell<u32>) -> bool
+    where
+        T: 'a,
+    {
+        self(first()).is_le()
+    }
+
+    fn position_in(&self, items: &[T]) -> Result<usize, usize> {
+        items.binary_search_by(self)
+    }
 }
 
 #[derive(Clone)]
@@ -98,15 +126,19 @@ impl<T: Clone> Tree<T> {
     /// In a sorted tree, the position of the item for which `compare` gives `Equal`, or else
     /// the position where it belongs. `compare` orders an item against the one sought.
     pub fn search(&self, compare: impl Fn(&T) -> Ordering) -> Result<usize, usize> {
+        self.search_for(compare)
+    }
+
+    pub(super) fn search_for(&self, sought: impl Sought<T>) -> Result<usize, usize> {
         let mut subtree = self.0.as_ref().ok_or(0_usize)?;
         let mut before = 0;
         loop {
             match &*subtree.node {
                 Node::Leaf(items) => {
-                    return items.binary_search_by(compare).map(|at| before + at).map_err(|at| before + at);
+                    return sought.position_in(items).map(|at| before + at).map_err(|at| before + at);
                 }
                 Node::Branch(children) => {
-                    let at = child_matching(children, &compare);
+                    let at = child_matching(children, &sought);
                     before += children[..at].iter().map(|child| child.len).sum::<usize>();
                     subtree = &children[at];
                 }
@@ -123,22 +155,30 @@ impl<T: Clone> Tree<T> {
 
     /// Like `search`, but gives the item and saves the counting.
     pub fn find(&self, compare: impl Fn(&T) -> Ordering) -> Option<&T> {
+        self.look_up(compare)
+    }
+
+    pub(super) fn look_up(&self, sought: impl Sought<T>) -> Option<&T> {
         let mut subtree = self.0.as_ref()?;
         loop {
             match &*subtree.node {
-                Node::Leaf(items) => return items.get(items.binary_search_by(compare).ok()?),
-                Node::Branch(children) => subtree = &children[child_matching(children, &compare)],
+                Node::Leaf(items) => return items.get(sought.position_in(items).ok()?),
+                Node::Branch(children) => subtree = &children[child_matching(children, &sought)],
             }
         }
     }
 
     pub fn find_mut(&mut self, compare: impl Fn(&T) -> Ordering) -> Option<&mut T> {
+        self.look_up_mut(compare)
+    }
+
+    pub(super) fn look_up_mut(&mut self, sought: impl Sought<T>) -> Option<&mut T> {
         let mut subtree = self.0.as_mut()?;
         loop {
             match Rc::make_mut(&mut subtree.node) {
-                Node::Leaf(items) => return items.binary_search_by(compare).ok().map(|at| &mut items[at]),
+                Node::Leaf(items) => return sought.position_in(items).ok().map(|at| &mut items[at]),
                 Node::Branch(children) => {
-                    let at = child_matching(children, &compare);
+                    let at = child_matching(children, &sought);
                     subtree = &mut children[at];
                 }
             }
@@ -191,8 +231,8 @@ fn child_holding<T>(children: &[Subtree<T>], index: &mut usize) -> usize {
     at
 }
 
-fn child_matching<T: Clone>(children: &[Subtree<T>], compare: &impl Fn(&T) -> Ordering) -> usize {
-    children[1..].partition_point(|child| compare(child.first()).is_le())
+fn child_matching<T: Clone>(children: &[Subtree<T>], sought: &impl Sought<T>) -> usize {
+    children[1..].partition_point(|child| sought.reaches(|| child.first(), &child.note))
 }
 
 impl<T: Clone> Subtree<T> {
@@ -201,7 +241,7 @@ impl<T: Clone> Subtree<T> {
             Node::Leaf(items) => items.len(),
             Node::Branch(children) => children.iter().map(|child| child.len).sum(),
         };
-        Self { len, node: Rc::new(node) }
+        Self { len, node: Rc::new(node), note: Cell::new(0) }
     }
 
     fn width(&self) -> usize {
@@ -223,6 +263,9 @@ impl<T: Clone> Subtree<T> {
 
     fn insert(&mut self, mut index: usize, item: T) {
         self.len += 1;
+        if index == 0 {
+            self.note.set(0);
+        }
         match Rc::make_mut(&mut self.node) {
             Node::Leaf(items) => items.insert(index, item),
             Node::Branch(children) => {
@@ -235,6 +278,9 @@ impl<T: Clone> Subtree<T> {
 
     fn remove(&mut self, mut index: usize) -> T {
         self.len -= 1;
+        if index == 0 {
+            self.note.set(0);
+        }
         match Rc::make_mut(&mut self.node) {
             Node::Leaf(items) => items.remove(index),
             Node::Branch(children) => {

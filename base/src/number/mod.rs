@@ -23,11 +23,16 @@ pub fn parse_unsigned(text: &[u8]) -> Option<u64> {
 
 /// An integer in its one canonical spelling: no `+`, spaces or leading zeros.
 pub fn parse_integer(text: &[u8]) -> Option<i64> {
+    // Every length in a request comes through here, and `str::parse` would need a check for UTF-8 first.
+    let magnitude = |digits: &[u8]| {
+        digits.iter().try_fold(0_u64, |sum, &digit| {
+            sum.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
+        })
+    };
     match text {
         [b'0'] => Some(0),
-        [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] if text.len() <= 20 => {
-            str::from_utf8(text).ok()?.parse().ok()
-        }
+        [b'1'..=b'9', ..] => magnitude(text)?.try_into().ok(),
+        [b'-', b'1'..=b'9', ..] => 0_i64.checked_sub_unsigned(magnitude(&text[1..])?),
         _ => None,
     }
 }

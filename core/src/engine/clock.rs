@@ -40,7 +40,11 @@ impl Engine {
     /// Lets time pass, firing expiries and timeouts in deadline order, each at its own time.
     pub fn advance(&mut self, elapsed: Duration) -> Vec<Event> {
         let target = self.clock.micros.saturating_add(elapsed.as_micros().try_into().unwrap_or(u64::MAX));
-        while let Some(deadline) = self.next_deadline().filter(|&deadline| deadline <= target / 1000) {
+        // Deadlines are whole milliseconds, and a busy server comes here hundreds of times in each.
+        let may_be_due = target / 1000 > self.now() || elapsed.is_zero();
+        while may_be_due
+            && let Some(deadline) = self.next_deadline().filter(|&deadline| deadline <= target / 1000)
+        {
             self.clock.micros = self.clock.micros.max(deadline * 1000);
             self.fire_deadlines();
             self.run_pending();

@@ -18,10 +18,8 @@ pub(super) fn call_work(argv: &[Bytes]) -> u64 {
 
 impl Engine {
     pub(super) fn receive(&mut self, id: ClientId, argv: &[Bytes]) {
-        if self.client(id).is_none() {
-            return self.events.push(Event::Closed { client: id });
-        }
-        let held_up = self.is_waiting(id);
+        let Some(client) = self.client(id) else { return self.events.push(Event::Closed { client: id }) };
+        let held_up = !client.backlog.is_empty() || self.is_held_up(id);
         if !held_up && !self.is_frozen() {
             return self.process(id, argv);
         }

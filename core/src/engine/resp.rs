@@ -1,7 +1,5 @@
 //! Replies as bytes on the wire.
 
-use std::io::Write;
-
 use super::Reply;
 use super::number::format_double;
 
@@ -43,8 +41,8 @@ fn line(out: &mut Vec<u8>, kind: u8, text: &[u8]) {
 
 fn header(out: &mut Vec<u8>, kind: u8, number: i64) {
     out.push(kind);
-    // Writing to a Vec cannot fail.
-    let _ = write!(out, "{number}\r\n");
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    out.extend_from_slice(b"\r\n");
 }
 
 fn blob(out: &mut Vec<u8>, kind: u8, parts: &[&[u8]]) {

@@ -73,6 +73,9 @@ impl Engine {
 
     /// Tells the key's readers at once. Broadcasts wait for `send_broadcasts`.
     pub(super) fn invalidate(&mut self, key: &Bytes) {
+        if self.trackers.prefixes.is_empty() && self.trackers.readers.is_empty() {
+            return;
+        }
         for (prefix, _) in self.trackers.prefixes.iter().filter(|(prefix, _)| key.starts_with(prefix)) {
             let mut keys = self.trackers.changed.remove(prefix).unwrap_or_default();
             keys.insert(key.clone(), self.caller);
@@ -109,6 +112,9 @@ impl Engine {
 
     /// Sends one message for each prefix, and keeps the table within `tracking-table-max-keys`.
     pub(super) fn send_broadcasts(&mut self) {
+        if self.trackers.changed.is_empty() && self.trackers.readers.is_empty() {
+            return;
+        }
         for (prefix, changed) in std::mem::take(&mut self.trackers.changed).iter() {
             for &(id, ()) in self.trackers.prefixes.get(prefix).cloned().unwrap_or_default().iter() {
                 let no_loop = self.tracking(id).is_some_and(|tracking| tracking.no_loop);
