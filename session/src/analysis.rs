@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use redstep_checker::{Action, Search, Verdict};
 use redstep_course::Judge;
-use redstep_protocol::{self as protocol, ExerciseKind, Text};
+use redstep_protocol::{self as protocol, Change, ExerciseKind, Text, text};
 
 use super::history::{Steps, actions, begins_with};
 use super::race::Race;
@@ -26,7 +26,7 @@ pub(super) struct Analysis {
 
 pub(super) enum Job<T> {
     Running(T),
-    /// A break-it exercise's judge stays, to be given further steps.
+    /// A judge stays: to be given further steps of a break, or to tell which case a fix failed.
     Done(Verdict, Option<T>),
 }
 
@@ -92,7 +92,7 @@ impl Analysis {
     }
 
     pub fn search_until(&mut self, deadline: f64, stopwatch: Stopwatch) {
-        self.exercise = self.exercise.take().map(|job| job.run_until(deadline, stopwatch, false));
+        self.exercise = self.exercise.take().map(|job| job.run_until(deadline, stopwatch, true));
         self.race = self.race.take().map(|race| race.run_until(deadline, stopwatch));
     }
 
@@ -121,18 +121,35 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn load_counterexample(&mut self) {
+    pub(super) fn load_counterexample(&mut self) -> Option<Change> {
         let Analysis { race, exercise, exercise_is_latest, .. } = &self.analysis;
-        let (race, exercise) =
+        let (of_race, of_exercise) =
             (race.as_ref().and_then(Race::schedule), exercise.as_ref().and_then(Job::schedule));
-        if let Some(schedule) = if *exercise_is_latest { exercise.or(race) } else { race.or(exercise) } {
-            let steps: Steps = schedule.iter().map(|action| Rc::new(action.clone().into())).collect();
-            let is_the_races = race == Some(schedule);
-            self.travel().load(&steps);
-            if let Some(race) = self.analysis.race.as_mut().filter(|_| is_the_races) {
-                race.note_loaded(steps, self.history.revision());
-            }
+        let is_the_races = of_race.is_some() && !(*exercise_is_latest && of_exercise.is_some());
+        let schedule = if is_the_races { of_race } else { of_exercise }?;
+        let steps: Steps = schedule.iter().map(|action| Rc::new(action.clone().into())).collect();
+        let notice = if is_the_races { None } else { self.open_failed_case() };
+        self.travel().load(&steps);
+        if let Some(race) = self.analysis.race.as_mut().filter(|_| is_the_races) {
+            race.note_loaded(steps, self.history.revision());
         }
+        notice
+    }
+
+    /// The judge's schedule makes sense only in the scenario that it searched, which may have other
+    /// data, clients or parameters than the learner's tab.
+    fn open_failed_case(&mut self) -> Option<Change> {
+        let Some(Job::Done(verdict, Some(judge))) = &self.analysis.exercise else { return None };
+        let (name, scenario) = judge.latest_case().filter(|(_, case)| *case != self.variants.scenario())?;
+        let Text { en, zh } =
+            name.cloned().unwrap_or_else(|| text!("the exercise's own settings", "练习本身的设置"));
+        let Text { en: reason, zh: reason_zh } = &verdict.message;
+        let notice = text!(
+            "This tab runs your code with {en}. To change your answer, go back to the exercise. {reason}",
+            "这个标签页在“{zh}”的情况下运行你的代码。要修改答案，请回到练习。{reason_zh}"
+        );
+        self.open_case(scenario.clone());
+        Some(Change::Notice(notice))
     }
 
     /// Judges a break-it exercise on the steps up to the one on show.

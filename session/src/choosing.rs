@@ -270,6 +270,16 @@ impl Session {
         self.switch_tab(index, scenario);
     }
 
+    /// Shows one of the judge's cases, in place of the one that was shown before.
+    pub(super) fn open_case(&mut self, scenario: Scenario) {
+        let index = self.variants.find(Kind::Case, "").unwrap_or_else(|| {
+            let title = text!("Failed case", "未通过的情形");
+            self.variants.tabs.push(Tab::new(Kind::Case, String::new(), title, scenario.clone()));
+            self.variants.tabs.len() - 1
+        });
+        self.switch_tab(index, scenario);
+    }
+
     /// The solution has a tab of its own, so that it overwrites nothing of the learner's.
     pub(super) fn show_solution(&mut self) -> Answer {
         let Some(lesson) = &self.variants.lesson else { return Ok(None) };

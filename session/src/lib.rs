@@ -160,7 +160,7 @@ impl Session {
 
             Request::FindRace => return self.find_race(),
             Request::TryFault(name) => return self.try_fault(&name),
-            Request::LoadCounterexample => self.load_counterexample(),
+            Request::LoadCounterexample => return Ok(self.load_counterexample()),
             Request::CheckExercise => {
                 self.take_answer_to_exercise();
                 self.check_exercise()?;

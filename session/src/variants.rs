@@ -15,6 +15,8 @@ pub(super) enum Kind {
     Copy,
     Exercise,
     Solution,
+    /// The learner's fix in one of the judge's cases.
+    Case,
 }
 
 #[derive(Clone)]
@@ -117,7 +119,7 @@ impl Variants {
     /// neither takes nor gives these.
     pub fn alike(&self, index: usize) -> Option<Scenario> {
         let (tab, current) = (self.tabs.get(index)?, self.tab());
-        if [tab, current].iter().any(|tab| matches!(tab.kind, Kind::Exercise | Kind::Solution)) {
+        if [tab, current].iter().any(|tab| matches!(tab.kind, Kind::Exercise | Kind::Solution | Kind::Case)) {
             return Some(tab.scenario.clone());
         }
         Some(with_settings_of(tab.scenario.clone(), &current.scenario))
@@ -188,7 +190,7 @@ impl Variants {
         match kind {
             Kind::Exercise => self.lesson.as_ref()?.starter(),
             Kind::Solution => self.lesson.as_ref()?.solved(),
-            Kind::Original | Kind::Copy => None,
+            Kind::Original | Kind::Copy | Kind::Case => None,
         }
     }
 
@@ -221,7 +223,7 @@ impl Variants {
     pub fn edit(&mut self, model: Model) {
         let mut tab = self.tab().clone();
         (tab.scenario, tab.solved) = (with_model(&tab.scenario, model), false);
-        if tab.kind == Kind::Original && self.lesson.is_some() {
+        if matches!(tab.kind, Kind::Original | Kind::Case) && self.lesson.is_some() {
             // An earlier copy is the learner's work too, so each new one gets a tab of its own.
             let is_sibling = |other: &&Tab| other.kind == Kind::Copy && other.name == tab.name;
             let number = match self.tabs.iter().filter(is_sibling).count() {

@@ -8,11 +8,12 @@ use super::{SIGNATURE, Saved, VERSION};
 use crate::history::{Entry, Run, shared};
 use crate::variants::{Kind, Tab};
 
-pub(super) const KINDS: [(Kind, &str); 4] = [
+pub(super) const KINDS: [(Kind, &str); 5] = [
     (Kind::Original, "variant"),
     (Kind::Copy, "copy"),
     (Kind::Exercise, "exercise"),
     (Kind::Solution, "solution"),
+    (Kind::Case, "case"),
 ];
 
 macro_rules! line {

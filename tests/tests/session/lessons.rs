@@ -56,6 +56,23 @@ tests! {
         assert_eq!(verdict(&page.screen.race), Some(Verdict::Safe));
     }
 
+    fn a_fix_that_fails_in_another_case_is_shown_in_that_case() {
+        let lesson = format!("{SHOP}\n[[exercise.case]]\nname = 'an empty shelf'\nsetup = 'SET stock 0'");
+        let mut page = Page::lesson(&lesson);
+        page.send(Request::StartExercise);
+        let fix = r#"if client:incr("turn") == 1 then client:decr("stock") record("sale") end"#;
+        page.edit(|model| model.programs[0].source = fix.into());
+        page.send(Request::CheckExercise);
+        assert_eq!(verdict(&page.screen.exercise), Some(Verdict::Broken));
+        let Some(Change::Notice(notice)) = page.send(Request::LoadCounterexample) else { panic!() };
+        assert!(notice.en.contains("with an empty shelf"));
+        assert_eq!((page.values("stock"), page.screen.choices.in_exercise), (vec!["-1"], false));
+        let mut page = Page::resume(Some(&lesson), &page.saved());
+        assert_eq!(page.values("stock"), ["-1"]);
+        page.send(Request::StartExercise);
+        assert_eq!((&*page.screen.model.programs[0].source, page.values("stock")), (fix, vec!["1"]));
+    }
+
     fn one_schedule_is_compared_across_variants() {
         let mut page = Page::lesson(SHOP);
         page.steps(&[0, 1, 0, 1]);
