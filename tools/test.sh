@@ -3,7 +3,7 @@ set -uo pipefail
 
 WASM=(--target wasm32-unknown-unknown)
 BESIDE_DIST=(format eslint tsc clippy native wasm crates)
-AFTER_DIST=(cli clients browser sites package)
+AFTER_DIST=(shipped cli clients browser sites package)
 PARTS=("${BESIDE_DIST[@]}" dist "${AFTER_DIST[@]}")
 
 node_test() { node --test --test-reporter=spec --test-concurrency="${2:-1}" "$1"; }
@@ -25,6 +25,7 @@ part_wasm() {
 
 # Fails when a size budget is exceeded. The parts after it test what it built.
 part_dist() { node tools/build/dist.ts --check; }
+part_shipped() { node_test 'tests/shipped/*.test.mjs'; }
 part_cli() { node_test 'tests/cli/*.test.mjs'; }
 part_clients() { bash tests/clients/run.sh; }
 part_browser() { node_test 'tests/browser/*.test.mjs' 2; }

@@ -7,6 +7,8 @@ mod frame;
 #[cfg(not(target_family = "wasm"))]
 mod redis;
 mod runner;
+#[cfg(not(target_family = "wasm"))]
+mod shipped;
 mod transcript;
 
 #[cfg(not(target_family = "wasm"))]
@@ -15,4 +17,6 @@ pub use engine::Redstep;
 #[cfg(not(target_family = "wasm"))]
 pub use redis::{RealRedis, RedisProcess};
 pub use runner::{Server, check, record};
+#[cfg(not(target_family = "wasm"))]
+pub use shipped::{Shipped, as_lesson};
 pub use transcript::Transcript;

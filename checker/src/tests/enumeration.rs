@@ -111,6 +111,7 @@ fn the_race_finder_agrees_with_plain_enumeration() {
         if is_complete {
             let kind = if shortest.is_some() { Kind::Broken } else { Kind::Safe };
             assert_eq!((verdict.kind, found), (kind, shortest), "seed {seed}: {scenario:#?}");
+            super::note_enumerated(&scenario, kind);
             *(if kind == Kind::Safe { &mut safe } else { &mut broken }) += 1;
         } else if shortest.is_some() {
             assert!(found.is_some() && found <= shortest, "seed {seed}: {scenario:#?}");

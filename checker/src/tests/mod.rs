@@ -10,13 +10,27 @@ mod verdicts;
 mod words;
 
 use std::cell::Cell;
+use std::fs::OpenOptions;
+use std::io::Write;
 
-use redstep_protocol::{Property, Script, Text};
+use redstep::Bytes;
+use redstep::console::format_command;
+use redstep_protocol::{Property, Script, Text, Verdict as Kind};
 
 use crate::{Action, Amount, Role, Scenario, Search, Verdict, World};
 
 // Has programs known by their history rather than their fingerprint, for a second opinion.
 thread_local!(pub(crate) static BY_HISTORY: Cell<bool> = const { Cell::new(false) });
+
+/// Where `REDSTEP_ENUMERATED` names a file, adds a verdict that enumeration has settled and a saved run
+/// of its scenario. `tests/shipped` puts the same questions to the module that the site ships.
+fn note_enumerated(scenario: &Scenario, kind: Kind) {
+    let Ok(path) = std::env::var("REDSTEP_ENUMERATED") else { return };
+    let line = |words: Vec<String>| format_command(&words.into_iter().map(Bytes::from).collect::<Vec<_>>());
+    let lines = scenario.lines().into_iter().map(line).collect::<Vec<_>>().join("\n");
+    let entry = format!("{kind:?}\nredstep-run 1\ntab copy a a a\n{lines}\nend 0 0\n\n");
+    OpenOptions::new().append(true).create(true).open(path).unwrap().write_all(entry.as_bytes()).unwrap();
+}
 
 fn given(setup: &str) -> Scenario {
     Scenario { setup: setup.into(), ..Scenario::default() }

@@ -91,6 +91,9 @@ fn the_race_finder_agrees_with_the_oracle() {
             // Daemons that never rest leave some endings undecided, and nothing else is too big to decide.
             let may_not_know = name == "an ending";
             let expected = if is_broken { Kind::Broken } else { Kind::Safe };
+            if !may_not_know {
+                super::note_enumerated(&scenario, expected);
+            }
             if verdict.kind != expected && !(verdict.kind == Kind::Unknown && may_not_know) {
                 wrong += 1;
                 println!(

@@ -50,7 +50,8 @@ impl Server for Shipped {
 
     fn send(&mut self, connection: usize, command: &[Bytes]) {
         let mut request = Vec::new();
-        redstep::Reply::Array(command.iter().cloned().map(redstep::Reply::Bulk).collect()).encode(&mut request);
+        redstep::Reply::Array(command.iter().cloned().map(redstep::Reply::Bulk).collect())
+            .encode(&mut request);
         self.tell(&format!("send {connection} {}", hex::encode(request)));
     }
 
