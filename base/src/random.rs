@@ -9,7 +9,7 @@ impl Random {
         Self(seed)
     }
 
-    pub fn next(&mut self) -> u64 {
+    pub fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -23,6 +23,6 @@ impl Random {
 
     /// A number under `bound`. With nothing to choose from, it is 0 and no randomness is spent.
     pub fn below(&mut self, bound: usize) -> usize {
-        if bound <= 1 { 0 } else { (self.next() % bound as u64) as usize }
+        if bound <= 1 { 0 } else { (self.next_u64() % bound as u64) as usize }
     }
 }

@@ -150,7 +150,7 @@ mod tests {
         let mut random = crate::random::Random::new(1);
         // Among this many keys, some share a hash.
         let mut by_hash = std::collections::HashMap::new();
-        let keys = (0..400_000_u64).map(|_| Bytes::from(random.next().to_string()));
+        let keys = (0..400_000_u64).map(|_| Bytes::from(random.next_u64().to_string()));
         let twins = keys.filter_map(|key| Some([by_hash.insert(hash(&key), key.clone())?, key]));
         let mut keys: Vec<Bytes> = twins.flatten().collect();
         assert!(keys.len() > 10);

@@ -8,7 +8,7 @@ const MASK: u64 = (1 << BITS) - 1;
 
 /// The serial number of a client's first token. Each client has 2³² numbers to itself.
 pub(super) fn first_serial(seed: u32, client: u32) -> u64 {
-    Random::new(seed.into()).next().wrapping_add(u64::from(client) << 32) & MASK
+    Random::new(seed.into()).next_u64().wrapping_add(u64::from(client) << 32) & MASK
 }
 
 /// Looks random, as a UUID does. Each step can be undone, so different serials give different tokens.

@@ -196,7 +196,7 @@ impl Engine {
         let mut events = std::mem::take(&mut self.events);
         events.extend(self.clients.iter().map(|&(client, _)| Event::Closed { client }));
         events.push(Event::Shutdown);
-        let fresh = Self::with_limits(self.random.next(), self.limits).starting_at(self.now());
+        let fresh = Self::with_limits(self.random.next_u64(), self.limits).starting_at(self.now());
         *self = Self {
             events,
             last_client: self.last_client,

@@ -62,7 +62,7 @@ class Redis extends (real.Redis as unknown as typeof Client) {
 
   /** Jest fakes `process.nextTick` too, which would hold back 'ready' until the test moved its clock. */
   override setStatus(status: string, argument: unknown): void {
-    if (!('clock' in process.nextTick)) return super.setStatus(status, argument)
+    if (!Reflect.has(Reflect.get(process, 'nextTick'), 'clock')) return super.setStatus(status, argument)
     this.status = status
     soon(() => this.emit(status, argument))
   }
