@@ -27,7 +27,7 @@ pub(super) struct Analysis {
 pub(super) enum Job<T> {
     Running(T),
     /// A judge stays: to be given further steps of a break, or to tell which case a fix failed.
-    Done(Verdict, Option<T>),
+    Done(Box<Verdict>, Option<T>),
 }
 
 pub(super) trait Resumable {
@@ -60,7 +60,7 @@ impl<T: Resumable> Job<T> {
         let Self::Running(mut job) = self else { return self };
         loop {
             if let Some(verdict) = job.run(WORK) {
-                return Self::Done(verdict, keep.then_some(job));
+                return Self::Done(verdict.into(), keep.then_some(job));
             }
             if stopwatch() >= deadline {
                 return Self::Running(job);
@@ -70,7 +70,7 @@ impl<T: Resumable> Job<T> {
 
     pub fn cancel(&mut self) {
         if let Self::Running(job) = self {
-            *self = Self::Done(job.stop(), None);
+            *self = Self::Done(job.stop().into(), None);
         }
     }
 

@@ -109,7 +109,7 @@ impl Session {
         (fault.turn_on)(&mut edited.explore);
         self.edit(edited)?;
         let Some(verdict) = broken else { return self.find_race() };
-        self.begin_race(Job::Done(verdict, None));
+        self.begin_race(Job::Done(verdict.into(), None));
         self.load_counterexample();
         Ok(None)
     }

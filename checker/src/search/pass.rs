@@ -156,10 +156,10 @@ impl Pass {
             if let Some(transition) = current.transitions.pop() {
                 self.follow(&mut current, transition, learnt)?;
             }
-            if current.transitions.is_empty() || !current.may_reduce {
-                if let Some(successor) = current.successors.pop_front() {
-                    self.meet(successor, Some(&mut current), learnt)?;
-                }
+            if (current.transitions.is_empty() || !current.may_reduce)
+                && let Some(successor) = current.successors.pop_front()
+            {
+                self.meet(successor, Some(&mut current), learnt)?;
             }
             if current.transitions.is_empty() && current.successors.is_empty() {
                 *self.graph.marks_mut(current.id) = current.marks;

@@ -110,10 +110,11 @@ impl Sharing {
         let sees_when_runs_end = explore.pauses
             && scenario.properties.iter().any(|property| property.finally)
             && (self.has_expiries || knowledge.anywhere().contains(Reveals::CLOCK));
+        let sees_crashes = explore.crashes > 0 && world.property_usage().watches_crashes;
         let is_local = |name| matches!(name, "pauses" | "crashes");
         FAULTS.iter().all(|fault| is_local(fault.name) || (fault.allowed)(explore) == 0)
             && !(knowledge.steps | knowledge.always).contains(Reveals::SERVER)
-            && !(explore.crashes > 0 && world.property_usage().watches_crashes)
+            && !sees_crashes
             && !sees_when_runs_end
             && world.max_pause().is_none()
             && !world.has_replicas()

@@ -47,7 +47,7 @@ impl Server {
     /// What it has beyond its engine.
     pub fn hash_links(&self, state: &mut Fingerprinter) {
         (self.primary, self.successor, self.in_flight.len()).hash(state);
-        self.in_flight.iter().for_each(|sent| sent.at(self.engine.now()).hash(state));
+        self.in_flight.iter().for_each(|sent| sent.at(self.engine.now()).hash_effect(state));
     }
 }
 

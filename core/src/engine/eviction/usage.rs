@@ -63,7 +63,8 @@ impl Engine {
         if odds > 0 && self.config.settings().maxmemory > 0 {
             self.reveals |= Reveals::SEED;
         }
-        let rises = count < u8::MAX && (odds == 0 || self.eviction.random.next_u64().is_multiple_of(odds + 1));
+        let rises =
+            count < u8::MAX && (odds == 0 || self.eviction.random.next_u64().is_multiple_of(odds + 1));
         count + u8::from(rises)
     }
 

@@ -23,7 +23,7 @@ pub struct Write {
 
 impl Write {
     /// Equal only for writes that will do the same to a replica.
-    pub fn hash(&self, state: &mut Fingerprinter) {
+    pub fn hash_effect(&self, state: &mut Fingerprinter) {
         self.snapshot.hash_data(state);
         let Effects { keys, replaces_all, messages } = &self.effects;
         (&self.snapshot.scripts, keys, replaces_all, messages.len()).hash(state);

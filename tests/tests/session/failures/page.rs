@@ -6,9 +6,13 @@ use crate::page::Page;
 const SECOND: ThreadId = ThreadId { client: 0, thread: 1 };
 
 fn open(file: &str, run: Option<&str>) -> Page {
-    let mut page = Page::open(Open { lesson: Some(file.into()), run: run.map(String::from), ..Open::default() });
+    let mut page =
+        Page::open(Open { lesson: Some(file.into()), run: run.map(String::from), ..Open::default() });
     for server in [1, 2] {
-        page.send(Request::Watch { pane: Pane::ServerKeys(server), window: Window { first: None, count: 40 } });
+        page.send(Request::Watch {
+            pane: Pane::ServerKeys(server),
+            window: Window { first: None, count: 40 },
+        });
     }
     page
 }
@@ -21,7 +25,10 @@ fn keys(page: &Page, server: u32) -> Vec<String> {
 fn eventful_lesson() -> String {
     let program = "spawn(function() pcall(client.blpop, connect(), 'q', 0) end)
         db:set('row', choose('a', 'b')) pcall(client.set, client, 'k', token()) pcall(client.incr, client, 'n') sleep(9)";
-    file(&format!("setup = 'SET \"\\xff 名\" 1'\nexplore.max_pause = 0.5\n{REPLICATED}[database]\nrow = ''"), &[program])
+    file(
+        &format!("setup = 'SET \"\\xff 名\" 1'\nexplore.max_pause = 0.5\n{REPLICATED}[database]\nrow = ''"),
+        &[program],
+    )
 }
 
 /// A run with every kind of step that threads and servers add.
