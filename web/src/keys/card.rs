@@ -1,14 +1,14 @@
 //! What every key's card has: its name and type, its time to live, and who waits on it.
 
 use leptos::prelude::*;
-use redstep_protocol::{Drawing, Excerpt, Expiry, Key, KeyKind, Picture, Usage, Waiter};
+use redstep_protocol::{Drawing, Excerpt, Expiry, Key, KeyKind, Picture, Request, Usage, Waiter};
 
 use super::drawings;
 use super::excerpt::{Words, pager, readable};
 use crate::app::use_session;
 use crate::ui::format::{bytes, count, duration, time_left};
 use crate::ui::html::{div, live, nothing, span};
-use crate::ui::{actor_class, actor_name, chip};
+use crate::ui::{actor_class, actor_name, button, chip};
 
 pub(super) fn card(server: u32, index: u32) -> AnyView {
     let session = use_session();
