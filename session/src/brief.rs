@@ -56,6 +56,13 @@ pub(super) fn command(argv: &[Bytes]) -> String {
     label(&format_command(&argv.iter().take(LABEL_BYTES).enumerate().map(shorten).collect::<Vec<_>>()))
 }
 
+/// A query of the database, whose name keeps the spelling that programs use.
+pub(super) fn query(words: &[Bytes]) -> String {
+    let mut text = command(words);
+    text[..words[0].len()].make_ascii_lowercase();
+    text
+}
+
 /// A command as it would be typed.
 pub(super) fn typed(argv: &[Bytes]) -> String {
     format_command(&arguments(argv, DRAWN_BYTES))

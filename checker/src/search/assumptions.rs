@@ -71,6 +71,12 @@ impl Search {
             )),
             (false, false) => {}
         }
+        if explore.pauses && self.scenario().roles.iter().any(|role| role.program.contains("now(")) {
+            sentences.push(Text::new(
+                "now() gives the time of the client's last step: a stall can follow the reading, but not come just before it.",
+                "now() 给出的是该客户端上一步的时刻：卡顿可以发生在读取之后，但不会紧挨在读取之前。",
+            ));
+        }
         if let Some(reach) = sampling.reach.map(seconds) {
             sentences.push(text!(
                 "Without a horizon, the moments between deadlines were tried for the first {reach} seconds, and once a year later.",

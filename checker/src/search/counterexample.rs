@@ -39,7 +39,7 @@ impl Search {
         let mut verdict = Verdict::new(Kind::Broken, pass.graph.len(), finding.describe(&world));
         let (steps, plural) = (schedule.len(), if schedule.len() == 1 { "" } else { "s" });
         verdict.add(&match (steps, is_shortest) {
-            (0, _) => Text::new("That is so from the start.", "从一开始就是这样。"),
+            (0, _) => Text::new("It takes no step at all.", "从一开始就是这样。"),
             (_, true) => text!(
                 "The shortest schedule that shows it has {steps} step{plural}.",
                 "能重现它的最短执行顺序有 {steps} 步。"

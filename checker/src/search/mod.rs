@@ -161,11 +161,11 @@ impl Search {
         verdict
     }
 
-    /// Whether the horizon kept the search from seeing how runs end. With pauses any run can be
+    /// Whether the horizon kept a complete search from seeing how runs end. With pauses any run can be
     /// dragged out, so then it is enough that some end.
     pub fn missed_endings(&self) -> bool {
         let report = &self.pass.report;
-        report.has_cut_run && !(self.scenario().explore.pauses && report.has_ended_run)
+        report.is_complete && report.has_cut_run && !(self.scenario().explore.pauses && report.has_ended_run)
     }
 
     fn scenario(&self) -> &Scenario {
@@ -240,6 +240,7 @@ impl Search {
         if let Some((verdict, _)) = self.earlier.take_if(|(verdict, _)| verdict.kind == Kind::Broken) {
             return self.conclude(verdict);
         }
+        self.pass.report.is_complete = self.pass.report.obstacle.is_none();
         let report = &self.pass.report;
         if report.obstacle.is_some() || (report.has_cut_open_run && !report.has_ended_run) {
             return self.conclude(self.no_verdict(None));

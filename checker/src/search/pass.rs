@@ -74,6 +74,8 @@ pub(super) struct Pass {
 pub(super) struct Report {
     /// Why there can be no proof.
     pub obstacle: Option<Text>,
+    /// Every state has been tried.
+    pub is_complete: bool,
     pub sampling: Sampling,
     /// Some run ends without the help of a fault.
     pub has_ended_run: bool,

@@ -52,6 +52,10 @@ impl Search {
         for (role, lines) in world.lines_never_run() {
             warnings.push(never_ran(&scenario.roles[role.index()].name, &lines));
         }
+        if scenario.explore.pauses {
+            let readers = world.early_clock_readers();
+            warnings.extend(readers.iter().map(|role| never_starts_late(&scenario.roles[role.index()].name)));
+        }
         if self.pass.report.has_cut_open_run {
             warnings.push(Text::new(
                 "Some runs had not ended at the horizon, so nothing is known of how they end.",
@@ -60,6 +64,13 @@ impl Search {
         }
         warnings
     }
+}
+
+fn never_starts_late(name: &str) -> Text {
+    text!(
+        "{name} reads now() before its first step, so it gets the starting time in every schedule. To try later starts, put a command such as client:ping() before that.",
+        "{name} 在第一步之前就读取了 now()，因此在每种执行顺序中得到的都是起始时刻。要尝试更晚的开始时间，请在它前面加一条命令，例如 client:ping()。"
+    )
 }
 
 fn never_ran(name: &str, lines: &[u32]) -> Text {

@@ -24,13 +24,12 @@ fn clients_with_tokens_cost_no_more_than_clients_without() {
         let worker = format!(
             "local mine = {value} if client:set('lock', mine, 'NX') then record('holds', mine) client:del('lock') end"
         );
-        given("").many(4, &worker)
+        given("").many(5, &worker)
     };
     assert_eq!(lock("token()").is_safe().states, lock("'mine'").is_safe().states);
-    assert!(
-        states(&lock("token()"), Reductions { symmetry: false, ..EAGER })
-            > 10 * states(&lock("token()"), EAGER)
-    );
+    let alone = |symmetry| states(&lock("token()"), Reductions { symmetry, partial_order: false, ..EAGER });
+    let (with, without) = (alone(true), alone(false));
+    assert!(without > 10 * with, "{without} and {with}");
 }
 
 #[test]

@@ -20,9 +20,9 @@ fn a_stall_can_end_in_a_window_of_one_millisecond() {
     // Only a key that is set at 40.001 s outlives the first and not the second.
     let between = |second: u32| {
         given(&format!("SET first 1 PX 70000\nSET second 1 PX {second}"))
-            .one("client:set('own', 1, 'EX', 30) client:set('was', 1)")
+            .one("client:set('own', 1, 'EX', 30)")
             .one("if client:exists('first') == 0 and client:exists('own') == 1 then \
-                  if client:exists('was', 'own') == 1 and client:exists('was', 'second') == 2 then client:set('bad', 1) end end")
+                  if client:exists('own') == 0 and client:exists('second') == 1 then client:set('bad', 1) end end")
             .always("n('bad') == 0")
             .pauses()
     };
@@ -53,7 +53,13 @@ fn a_lease_by_timestamp_breaks_under_a_stall_with_or_without_a_horizon() {
     let worker = "if client:eval(scripts.take, 0, now()) == 1 then client:incr('in') client:decr('in') end";
     let take = "if tonumber(redis.call('GET', 'until') or 0) > ARGV[1] + 0 then return 0 end \
                 redis.call('SET', 'until', ARGV[1] + 15 * 60000) return 1";
-    let lease = given("").many(2, worker).script("take", take).always("n('in') <= 1");
+    let lease = |worker: &str| given("").many(2, worker).script("take", take).always("n('in') <= 1");
+    // Both read the starting time, however late they are then.
+    let early = lease(worker).pauses().is_safe();
+    assert!(early.assumes("not come just before it"));
+    assert!(early.warnings.iter().any(|warning| warning.en.contains("reads now() before its first step")));
+
+    let lease = lease(&format!("client:ping() {worker}"));
     lease.is_safe();
     lease.clone().pauses().breaks();
     lease.clone().pauses().horizon(3600.0).breaks();

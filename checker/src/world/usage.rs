@@ -77,6 +77,16 @@ impl World {
         roles
     }
 
+    /// The roles whose programs read the clock before their first step, where no stall can come.
+    pub(crate) fn early_clock_readers(&self) -> Vec<RoleIndex> {
+        let launches = self.compiled.launches.iter().zip(0..);
+        let readers =
+            launches.filter(|(launch, _)| self.compiled.programs.start(launch, self.now()).read_clock);
+        let mut roles: Vec<_> = readers.map(|(_, client)| self.role_index(client)).collect();
+        roles.dedup();
+        roles
+    }
+
     pub(crate) fn may_have_threads(&self) -> bool {
         self.scenario().roles.iter().any(|role| role.program.contains("spawn"))
     }

@@ -19,6 +19,8 @@ pub(super) struct Proof {
     earlier_states: u32,
     /// Sentences on what the cases so far have left unproved.
     reservations: Vec<Text>,
+    /// Some case has left out moments in time.
+    is_sampled: bool,
 }
 
 impl Proof {
@@ -28,7 +30,7 @@ impl Proof {
         let case = remaining.remove(0);
         remaining.reverse();
         let search = Search::new(&case.scenario).map_err(explain)?;
-        Ok(Self { case, search, remaining, earlier_states: 0, reservations: Vec::new() })
+        Ok(Self { case, search, remaining, earlier_states: 0, reservations: Vec::new(), is_sampled: false })
     }
 
     pub fn states(&self) -> u32 {
@@ -51,15 +53,15 @@ impl Proof {
             Some(verdict) => self.search_on(verdict),
             None if self.search.states() < enough => None,
             None => {
-                // A finding that is still being shortened counts.
+                // A verdict that is only being bettered counts.
                 let verdict = self.search.stop();
-                if verdict.kind == Kind::Broken {
-                    return Some(self.in_case(verdict));
+                if verdict.kind != Kind::Unknown {
+                    return self.search_on(verdict);
                 }
                 let Text { en, zh } = self.case.name.clone().unwrap_or_default();
                 self.reservations.push(text!(
-                    "With {en} the schedules have no end; the first {enough} states show no failure.",
-                    "在“{zh}”的情况下，执行顺序无穷无尽；前 {enough} 个状态中没有发现问题。"
+                    "With {en}, there are too many to try them all; the first {enough} states show no failure.",
+                    "在“{zh}”的情况下，执行顺序多到无法穷尽；前 {enough} 个状态中没有发现问题。"
                 ));
                 self.next_case()
             }
@@ -68,15 +70,16 @@ impl Proof {
 
     /// Takes the verdict on the current case, and gives the one on the fix if that settles it.
     fn search_on(&mut self, verdict: Verdict) -> Option<Verdict> {
-        if verdict.kind != Kind::Safe {
-            return Some(self.in_case(verdict));
-        }
-        if self.search.missed_endings() {
+        if verdict.kind != Kind::Broken && self.search.missed_endings() {
             return Some(self.in_case(failed(Text::new(
                 "Some runs had not ended when the clock reached the horizon. The clients must finish their work.",
                 "时钟到达时间上限时，有些运行还没有结束。客户端必须完成它们的工作。",
             ))));
         }
+        if verdict.kind != Kind::Safe {
+            return Some(self.in_case(verdict));
+        }
+        self.is_sampled |= verdict.is_sampled;
         self.next_case()
     }
 
@@ -93,12 +96,25 @@ impl Proof {
 
     fn proved(&self, states: u32) -> Verdict {
         let plural = if states == 1 { "" } else { "s" };
-        let message = text!(
-            "Proved: every schedule that the exercise allows is safe ({states} state{plural}).",
-            "已证明：本练习允许的所有执行顺序都是安全的（{states} 个状态）。"
-        );
+        let message = if self.reservations.is_empty() {
+            text!(
+                "Proved: every schedule that the exercise allows is safe ({states} state{plural}).",
+                "已证明：本练习允许的所有执行顺序都是安全的（{states} 个状态）。"
+            )
+        } else {
+            text!(
+                "Passed: every schedule that was tried is safe ({states} state{plural}).",
+                "已通过：尝试过的所有执行顺序都是安全的（{states} 个状态）。"
+            )
+        };
         let mut verdict = Verdict::new(Kind::Safe, states, message);
         self.reservations.iter().for_each(|sentence| verdict.add(sentence));
+        if self.is_sampled {
+            verdict.add(&Text::new(
+                "Time was tried at each deadline and at some moments between them, not at every millisecond.",
+                "时间只尝试了各个定时器到期的时刻和它们之间的部分时刻，而不是每一毫秒。",
+            ));
+        }
         verdict
     }
 

@@ -13,7 +13,7 @@ pub(crate) fn step_row(outcome: &Outcome, world: &World) -> Step {
         Deed::Command { argv, .. } => {
             (StepKind::Command, brief::command(&scenario.with_script_name(argv)), 0)
         }
-        Deed::Query { query, .. } => (StepKind::Command, brief::command(&query.words()), 0),
+        Deed::Query { query, .. } => (StepKind::Command, brief::query(&query.words()), 0),
         Deed::Wake(reply) => (StepKind::Wake, brief::reply(reply), 0),
         Deed::Slept(elapsed) => (StepKind::Sleep, String::new(), *elapsed),
         Deed::Receive(message) => {

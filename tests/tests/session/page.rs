@@ -157,7 +157,9 @@ impl Page {
                 Change::Lanes(lanes) => screen.lanes = lanes,
                 Change::Servers(servers) => screen.servers = servers,
                 Change::ServerKeys(server, patch) => {
-                    screen.server_keys.entry(server).or_default().apply(patch)
+                    screen.server_keys.entry(server).or_default().apply(patch);
+                    // A server that has lost its keys looks like one that never had any.
+                    screen.server_keys.retain(|_, keys| keys.total > 0);
                 }
                 Change::Clients(patch) => screen.clients.apply(patch),
                 Change::Timeline(patch) => screen.timeline.apply(patch),
