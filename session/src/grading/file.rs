@@ -18,7 +18,10 @@ pub(super) struct HandedIn {
 
 impl HandedIn {
     pub fn read(file: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(&file[..file.len().min(SAVED_BYTES)]);
+        let file = &file[..file.len().min(SAVED_BYTES)];
+        // What comes before the signature is a letter, whatever words its lines begin with.
+        let start = lines(file).find_map(|(start, line)| Some(start + signature_in(line)?));
+        let text = String::from_utf8_lossy(&file[start.unwrap_or(0)..]);
         let mut lines = text.lines().map(unquoted).filter(|line| !line.is_empty()).peekable();
         let mut fields = Self::default();
         while let Some(line) = lines.next() {
@@ -62,17 +65,33 @@ impl HandedIn {
 
 /// Each piece of work in a text that several were pasted into. Any other file is one piece.
 pub fn split_work(file: &[u8]) -> Vec<&[u8]> {
-    let (mut pieces, mut start, mut end, mut is_signed) = (Vec::new(), 0, 0, false);
-    for line in file.split_inclusive(|&byte| byte == b'\n') {
-        let is_signature = unquoted(&String::from_utf8_lossy(line)).split(' ').next() == Some(SIGNATURE);
-        if is_signature && std::mem::replace(&mut is_signed, true) {
-            pieces.push(&file[start..end]);
-            start = end;
+    let (mut starts, mut is_signed, mut has_run) = (vec![0], false, false);
+    for (start, line) in lines(file) {
+        if let Some(column) = signature_in(line) {
+            starts.extend((is_signed || has_run).then_some(start + column));
+            (is_signed, has_run) = (true, false);
+        } else if unquoted(&String::from_utf8_lossy(line)).starts_with("run v1-") {
+            // Work that has lost its first lines gets a row of its own, and lends nobody its name.
+            starts.extend(has_run.then_some(start));
+            has_run = true;
         }
-        end += line.len();
     }
-    pieces.push(&file[start..]);
-    pieces
+    let ends = starts.iter().skip(1).copied().chain([file.len()]);
+    starts.iter().zip(ends).map(|(&start, end)| &file[start..end]).collect()
+}
+
+/// Each line, after where it starts.
+fn lines(file: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let lines = file.split_inclusive(|&byte| byte == b'\n');
+    lines.scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)))
+}
+
+/// Where the signature starts, if it and a version end the line. A chat puts the sender before them.
+fn signature_in(line: &[u8]) -> Option<usize> {
+    let line = line.trim_ascii_end();
+    let digits = line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let before = line[..line.len() - digits].trim_ascii_end().strip_suffix(SIGNATURE.as_bytes())?;
+    (digits > 0).then_some(before.len())
 }
 
 /// A line without the marks that a reply or a forward puts before it.

@@ -42,7 +42,8 @@ impl Gradebook {
             Err(detail) => Grade::unreadable(detail),
             Ok(work) => {
                 let name = lesson_name(file.lesson.as_ref().unwrap_or(&work.lesson));
-                let detail = not_open(&name);
+                let is_open = self.lessons.iter().any(|(open, _)| *open == name);
+                let detail = if is_open { named_twice(&name) } else { not_open(&name) };
                 let run = file.run.clone().unwrap_or_default();
                 Grade { result: "ungraded", run, lesson: name, ..Grade::unreadable(detail) }
             }
@@ -67,9 +68,14 @@ impl Gradebook {
             let same_name = wanted.as_ref().map_or(self.lessons.len() == 1, |wanted| wanted == name);
             ((same_exercise, same_name), open)
         });
-        // Reversed, so that the first of equals wins.
-        let (rank, best) = ranked.rev().max_by_key(|(rank, _)| *rank)?;
-        (rank != (false, false)).then_some(best)
+        let best = ranked.clone().map(|(rank, _)| rank).max()?;
+        let mut equals = ranked.filter(|(rank, _)| *rank == best).map(|(_, open)| open);
+        match best {
+            (true, _) => equals.next(),
+            // A name that two lessons have decides nothing.
+            (false, true) => equals.next().filter(|_| equals.next().is_none()),
+            (false, false) => None,
+        }
     }
 }
 
@@ -84,5 +90,12 @@ fn not_open(name: &str) -> Text {
     text!(
         "This work is for the lesson “{name}”, which is not open or has no exercise, so it has no mark.",
         "这份作业属于课程“{name}”，而这一课没有打开或没有练习，因此未评分。",
+    )
+}
+
+fn named_twice(name: &str) -> Text {
+    text!(
+        "Several lessons are named “{name}” and this work was made for another version, so it has no mark.",
+        "有多课都叫“{name}”，而这份作业是针对另一个版本完成的，因此未评分。",
     )
 }

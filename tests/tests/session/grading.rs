@@ -32,6 +32,8 @@ tests! {
         assert_eq!(mark(&grade(&[("shop", &other), ("renamed", SHOP)], false)), "Ann passed renamed");
         assert_eq!(grade(&[("else", &other), ("shop", &other)], false).same_version, Some(false));
         assert_eq!(mark(&grade(&[("else", &other)], false)), "Ann ungraded shop");
+        let namesakes = grade(&[("a/shop", &other), ("b/shop", &other.replace("other", "third"))], false);
+        assert!(namesakes.result == "ungraded" && namesakes.detail.en.starts_with("Several lessons"), "{namesakes:?}");
         assert_eq!(mark(&grade(&[("else", &other)], true)), "Ann passed else");
         assert!(grade(&[], false).csv_row("a", "why").ends_with("ungraded,,why,shop\r\n"));
     }
@@ -46,7 +48,7 @@ tests! {
             work.lines().map(wrap).collect()
         };
         let quoted: String = wrapped(72, "\n").lines().map(|line| format!("> > {line}\r\n")).collect();
-        let letter = format!("Hello,\n\nhere it is.\n\n{}\nThanks\n", wrapped(76, "\n\n").replace("run ", "run\n"));
+        let letter = format!("Hello,\nlesson was fun\nstudent number 12345\nrun it please\n\n{}\nThanks\n", wrapped(76, "\n\n").replace("run ", "run\n"));
         for file in [wrapped(75, "=\r\n"), wrapped(60, " \n "), quoted, letter] {
             assert_eq!(mark(&gradebook(&[("shop", SHOP)]).grade(file.as_bytes(), false)), "Ann passed shop", "{file}");
         }
@@ -65,5 +67,18 @@ tests! {
         let marks: Vec<_> = gradebook.take("chat.txt", joined.as_bytes(), false).iter().map(mark).collect();
         assert_eq!(marks, ["Ann passed shop", "Bo passed shop"]);
         assert!(gradebook.take("chat.txt", ann.as_bytes(), false).is_empty());
+    }
+
+    fn work_in_a_chat_log_is_neither_lost_nor_given_to_someone_else() {
+        let (ann, bo) = (answer(), answer().replace("student Ann", "student Bo"));
+        let marks = |log: String| -> Vec<_> {
+            let grades = gradebook(&[("shop", SHOP)]).take("chat.txt", log.as_bytes(), false);
+            grades.iter().map(|grade| format!("{} {}", grade.student, grade.result)).collect()
+        };
+        assert_eq!(marks(format!("[10:01] Ann: {ann}[10:02] 小波：{bo}")), ["Ann passed", "Bo passed"]);
+        assert_eq!(marks(format!("{}{bo}", ann.trim_end())), ["Ann passed", "Bo passed"]);
+        let (unnamed, headless) = (ann.replace("student Ann\n", ""), bo.replace("redstep-work 1\n", ""));
+        assert_eq!(marks(format!("{unnamed}{headless}")), [" passed", "Bo unreadable"]);
+        assert_eq!(marks(format!("{headless}{ann}")), ["Bo unreadable", "Ann passed"]);
     }
 }
