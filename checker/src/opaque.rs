@@ -10,7 +10,7 @@ use crate::Scenario;
 #[rustfmt::skip]
 const INSPECTORS: &[&str] = &[
     "byte", "find", "format", "gfind", "gmatch", "gsub", "lower", "match", "reverse", "sub", "upper", "string",
-    "foreach", "next", "pairs", "sort", "cmsgpack", "sha1hex", "struct",
+    "foreach", "next", "pairs", "sort", "cmsgpack", "encode", "sha1hex", "struct",
     "_G", "getfenv", "getmetatable", "load", "loadstring", "require", "tok",
 ];
 /// What a number begins with, besides a digit.

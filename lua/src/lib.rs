@@ -98,7 +98,7 @@ impl Vm {
         self.host.meter.start(self.main, budget);
         let result = work();
         let stop = self.host.meter.finish(self.main);
-        WORK_DONE.set(WORK_DONE.get() + self.spent().min(budget) + CALL_WORK);
+        count_work(self.spent().min(budget) + CALL_WORK);
         buffer::release(self.main);
         self.host.memory.tidy(self.main);
         stop.map_or(Ok(result), Err)
@@ -202,4 +202,9 @@ thread_local!(static WORK_DONE: Cell<u64> = const { Cell::new(0) });
 /// The work of every VM on this thread so far. With no clock to read, long tasks pace themselves by it.
 pub fn work_done() -> u64 {
     WORK_DONE.get()
+}
+
+/// Adds to [`work_done`] what was done outside any VM.
+pub fn count_work(work: u64) {
+    WORK_DONE.set(WORK_DONE.get() + work);
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use redstep::inspect::{Access, Reader, Reveals, push_reply};
 use redstep::{Bytes, Engine, Reply};
+use redstep_base::chance;
 use redstep_lua::{Carried, Handle, Kind, Stack, Vm, heap};
 use redstep_protocol::{Problem, Text};
 
@@ -148,13 +149,16 @@ impl Properties {
         stack.set_globals(-2);
         self.vm.set_carried(Carried::default());
         self.vm.set_guest((&raw mut inquiry).cast());
-        let standing = match self.vm.metered(PROPERTY_BUDGET, || stack.try_call(0, 1, 0)) {
+        let (ran, draws) =
+            chance::scope(None, || self.vm.metered(PROPERTY_BUDGET, || stack.try_call(0, 1, 0)));
+        let standing = match ran {
             Ok(true) if stack.is_true(-1) => Standing::Holds,
             Ok(true) => Standing::Broken,
             Ok(false) => Standing::Raised(word(stack, -1).map_or("error".into(), |text| text.to_text())),
             Err(stop) => Standing::Stopped(stop_message(stop)),
         };
         let mut reading = std::mem::take(&mut inquiry.reading);
+        reading.reveals.set(Reveals::SEED, draws.used_seed);
         reading.is_number = standing == Standing::Holds && stack.kind(-1) == Kind::Number;
         self.vm.set_guest(std::ptr::null_mut());
         stack.set_top(0);

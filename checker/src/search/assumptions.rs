@@ -10,7 +10,7 @@ use crate::{FAULTS, Fault};
 
 impl Search {
     pub(super) fn proof(&self) -> Verdict {
-        let states = self.pass.graph.len();
+        let (states, sampling) = (self.pass.graph.len(), self.pass.report.sampling);
         let (Text { en: count, zh: count_zh }, all) =
             (count_states(states), if states == 1 { "its" } else { "all" });
         let absent: Vec<_> = Fault::switched_off(self.scenario()).map(Fault::never).collect();
@@ -26,7 +26,8 @@ impl Search {
             title: Text::new("No race.", "没有竞态。"),
             assumptions: [self.fault_assumptions(), self.time_assumptions(), self.chance_assumptions()]
                 .concat(),
-            is_sampled: self.pass.report.sampling.spacing > 1 || self.pass.report.sampling.probed,
+            is_sampled: sampling.spacing > 1 || sampling.probed || sampling.skipped_surprises,
+            rests_on_seed: self.learnt.knowledge.anywhere().contains(Reveals::SEED),
             warnings: self.warnings(),
             ..Verdict::new(Kind::Safe, states, message)
         }
@@ -66,10 +67,16 @@ impl Search {
                 "卡顿只在定时器到期时、键过期前的一毫秒{zh}或间隔 {spacing} 秒的网格点上结束，其他时刻没有尝试。"
             )),
             (false, true) => sentences.push(text!(
-                "The clock stopped at each deadline{en} and on a grid of {spacing} seconds. What reads the time was not tried at other moments.",
-                "时钟只停在各个定时器到期时{zh}和间隔 {spacing} 秒的网格点上，读取时间的代码在其他时刻的表现没有尝试。"
+                "The clock stopped at each deadline{en} and on a grid of {spacing} seconds. Other moments were not tried.",
+                "时钟只停在各个定时器到期时{zh}和间隔 {spacing} 秒的网格点上，其他时刻没有尝试。"
             )),
             (false, false) => {}
+        }
+        if sampling.skipped_surprises {
+            sentences.push(Text::new(
+                "A fault, or a write reaching a replica, was tried at each deadline but not between two.",
+                "故障以及写入到达副本，只在各个定时器到期的时刻做了尝试，没有尝试它们之间的时刻。",
+            ));
         }
         if explore.pauses && self.scenario().roles.iter().any(|role| role.program.contains("now(")) {
             sentences.push(Text::new(
@@ -107,8 +114,8 @@ impl Search {
     fn chance_assumptions(&self) -> Vec<Text> {
         let seed = self.scenario().seed;
         let sentence = text!(
-            "A random draw with more than {MOST_OUTCOMES} outcomes, or one of very many in a step, fell as seed {seed} has it.",
-            "结果多于 {MOST_OUTCOMES} 种的随机抽取（或同一步中过多的抽取）由种子 {seed} 决定。"
+            "A random draw with more than {MOST_OUTCOMES} outcomes, one of very many in a step, or one in the setup or a property, fell as seed {seed} has it.",
+            "结果多于 {MOST_OUTCOMES} 种的随机抽取（以及同一步中过多的抽取、初始命令或性质中的抽取）由种子 {seed} 决定。"
         );
         let knowledge = &self.learnt.knowledge;
         let may_inspect_tokens = knowledge.has_tokens && !knowledge.renames_tokens(&self.pass.start);

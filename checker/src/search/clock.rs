@@ -2,6 +2,7 @@
 //!
 //! Without pauses, nothing happens between two deadlines, so the clock jumps from one to the next.
 //! Where a stall can end in between, or something watches the time, it also stops on a [`Grid`].
+//! So it does where a *surprise* can wake a client in between: a fault, or a write reaching a replica.
 
 use redstep::inspect::Reveals;
 use redstep_protocol::START_MS;
@@ -34,6 +35,8 @@ pub(super) struct Sampling {
     pub reach: Option<u64>,
     /// A client that polls the time without sleeping was probed at some moments only.
     pub probed: bool,
+    /// A surprise could have come between two deadlines, which the coarsest grid does not try.
+    pub skipped_surprises: bool,
 }
 
 /// The ways in which time can pass in a state.
@@ -51,7 +54,8 @@ impl Grid {
 
     /// The next grid, if the one that was used left moments out and has room for more.
     pub fn refined(self, used: Sampling) -> Option<Self> {
-        (used.spacing > 1 && (self.level == 0 || used.moments * 2 <= MOST_MOMENTS))
+        let is_rough = used.spacing > 1 || used.skipped_surprises;
+        (is_rough && (self.level == 0 || used.moments * 2 <= MOST_MOMENTS))
             .then_some(Self { level: self.level + 1 })
     }
 
@@ -151,9 +155,20 @@ impl Grid {
         if !pauses && watched.contains(Reveals::COUNTDOWN) {
             anchors = last_moments(false);
         }
+        let mut span = knowledge.longest_timer;
+        if !pauses && world.may_be_surprised() {
+            if self == Self::COARSEST {
+                used.skipped_surprises = true;
+            } else {
+                watched.set(Reveals::CLOCK, reads_clock);
+                anchors = last_moments(true);
+                anchors.extend(world.timers().filter(|(timer, _)| timer.is_sleep()).map(|(_, at)| at));
+                span = span.max(knowledge.longest_sleep);
+            }
+        }
         let watches_clock = watched.intersects(Reveals::CLOCK | Reveals::HISTORY);
         if watches_clock || !anchors.is_empty() {
-            stops.push(self.next(world, watches_clock, &anchors, knowledge.longest_timer, used));
+            stops.push(self.next(world, watches_clock, &anchors, span, used));
             stops.push(world.horizon().filter(|&horizon| horizon > now));
         }
         match stops.into_iter().flatten().min() {

@@ -8,7 +8,7 @@ use redstep::inspect::Reveals;
 
 use crate::World;
 use crate::scenario::RoleIndex;
-use crate::world::{Detail, Timer};
+use crate::world::Detail;
 
 #[derive(Default)]
 pub(super) struct Knowledge {
@@ -22,6 +22,7 @@ pub(super) struct Knowledge {
     clock_is_shared: bool,
     /// The longest wait for an expiry, a timeout or a stall's end, which a grid has to span.
     pub longest_timer: u64,
+    pub longest_sleep: u64,
     pub has_tokens: bool,
 }
 
@@ -59,11 +60,16 @@ impl Knowledge {
 
     /// Takes in a world's timers. A grid that only widens as it goes is still named by its widest spacing.
     pub fn note_timers(&mut self, world: &World) {
-        let fixed = world.timers().filter(|(timer, _)| !matches!(timer, Timer::Sleep(_))).map(|(_, at)| at);
+        let ends = |of_sleeps| {
+            world.timers().filter(move |(timer, _)| timer.is_sleep() == of_sleeps).map(|(_, at)| at)
+        };
+        let wait = |latest: Option<u64>| {
+            latest.unwrap_or(0).min(world.horizon().unwrap_or(u64::MAX)).saturating_sub(world.now())
+        };
         let unlisted = world.has_unlisted_timers().then(|| world.next_deadline()).flatten();
-        let latest = fixed.chain(unlisted).chain(world.stall_limit()).max().unwrap_or(0);
-        let latest = world.horizon().map_or(latest, |horizon| latest.min(horizon));
-        self.longest_timer = self.longest_timer.max(latest.saturating_sub(world.now()));
+        let latest = ends(false).chain(unlisted).chain(world.stall_limit()).max();
+        self.longest_timer = self.longest_timer.max(wait(latest));
+        self.longest_sleep = self.longest_sleep.max(wait(ends(true).max()));
     }
 
     pub fn anywhere(&self) -> Reveals {

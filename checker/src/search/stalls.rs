@@ -93,7 +93,7 @@ impl Arrival {
             if let Origin::Set(wait) = *origin {
                 zone.limit(NOW, moment, -(wait as i64));
                 // A longer sleep is a sleep and a stall, so a sleep needs no upper bound.
-                if !matches!(timer, Timer::Sleep(_)) {
+                if !timer.is_sleep() {
                     zone.limit(moment, NOW, wait as i64);
                 }
             }
@@ -241,7 +241,7 @@ fn earliest_times(start: &World, path: &[Transition]) -> Option<Vec<i64>> {
             if due == Due::Now {
                 rules.push((position, set_at, wait));
             }
-            if !matches!(timer, Timer::Sleep(_)) {
+            if !timer.is_sleep() {
                 rules.push((set_at, position, i64::from(due == Due::Later) - wait));
             }
         }

@@ -24,6 +24,8 @@ pub struct Verdict {
     pub assumptions: Vec<Text>,
     /// Whether a proof has left out some moments in time, as one of its assumptions then says.
     pub is_sampled: bool,
+    /// Whether a proof has left some draws to the seed, which one of its assumptions then names.
+    pub rests_on_seed: bool,
     pub warnings: Vec<Text>,
     /// Without a verdict, what to try.
     pub advice: Option<Text>,
@@ -52,6 +54,7 @@ impl Verdict {
             schedule: None,
             assumptions,
             is_sampled: false,
+            rests_on_seed: false,
             warnings,
             advice: None,
         }

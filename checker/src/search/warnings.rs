@@ -20,7 +20,7 @@ impl Search {
             ));
         }
         let has_faults = FAULTS.iter().any(|fault| (fault.allowed)(&scenario.explore) > 0);
-        if world.client_count() < 2 && !has_faults && !world.may_have_threads() {
+        if world.client_count() < 2 && !has_faults && !world.may_have_threads() && !world.has_replicas() {
             warnings.push(Text::new(
                 "With fewer than two clients and no fault, there is nothing to race against.",
                 "客户端少于两个，又没有开启任何故障，因此不存在可以竞争的对象。",

@@ -38,6 +38,10 @@ fn tokens_that_code_looks_into_are_not_renamed() {
         "mine < other",
         "mine:sub(5) < other:sub(5)",
         "client:eval('return ARGV[1] < ARGV[2]', 0, mine, other)",
+        "client:eval('return {set = {[ARGV[1]] = true, [ARGV[2]] = true}}', 0, mine, other)[1] == mine",
+        "cjson.encode({[mine] = 1, [other] = 2}) == '{\"' .. mine .. '\":1,\"' .. other .. '\":2}'",
+        "client:xgroup('create', mine, mine, '0', 'MKSTREAM') and client:xgroup('create', mine, other, '0') \
+         and client:xinfo('groups', mine)[1][2] == mine",
         "client:zadd('z', 0, mine, 0, other) and client:zrank('z', mine) == 0",
     ];
     for is_first in verdicts {

@@ -1,5 +1,7 @@
 //! Stalls, ties, long polls and chance.
 
+use redstep_protocol::Server;
+
 use super::given;
 use crate::{Finding, Scenario, World};
 
@@ -132,4 +134,29 @@ fn a_retry_with_random_backoff_comes_to_an_end() {
     let worker =
         "while not client:set('lock', 1, 'NX') do sleep(math.random(3)) end sleep(2) client:del('lock')";
     given("").many(2, worker).is_safe();
+}
+
+#[test]
+fn a_replica_or_a_fault_may_wake_a_client_between_two_deadlines() {
+    // The key is there at 1 s only if it was set between 0.3 and 0.9 s, when nothing falls due.
+    let looker = "sleep(1) client:set('seen', client:get('k') or 0)";
+    let mark = "client:set('k', 1, 'PX', 700)";
+    let timed = |wait: &str| {
+        let waiter = format!("local start = now() {wait} if now() < start + 900 then {mark} end");
+        given("").daemons(1, &waiter).one(looker).always("n('seen') == 0").horizon(2.0)
+    };
+    let mut lagging = timed("client:set('a', 1) client:wait(1, 0)");
+    lagging.servers = vec![
+        Server { name: "main".into(), replica_of: None },
+        Server { name: "copy".into(), replica_of: Some("main".into()) },
+    ];
+    lagging.finds(Finding::Broken(0));
+
+    let blocked = timed("pcall(function() client:blpop('q', 0) end)");
+    blocked.is_safe();
+    for faults in [(1, 0), (0, 1)] {
+        let mut blocked = blocked.clone();
+        (blocked.explore.drops, blocked.explore.restarts) = faults;
+        blocked.finds(Finding::Broken(0));
+    }
 }

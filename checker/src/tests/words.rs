@@ -78,5 +78,23 @@ fn each_fault_that_was_off_is_named_and_then_tried() {
         ["pauses", "drops", "restarts", "evictions"]
     );
     assert_eq!(rows[0].summary.en, "broken: “n('in') <= 1 + crashes()”, in 5 steps");
-    assert_eq!(rows[1].summary.en, "safe");
+    assert_eq!(rows[1].summary.en, "safe at the moments tried");
+}
+
+#[test]
+fn a_draw_in_the_setup_or_a_property_names_the_seed() {
+    let set = |more: &str| given(&format!("SADD s a b\n{more}")).many(2, "client:ping()");
+    assert!(set("SPOP s").is_safe().assumes("as seed"));
+    assert!(set("").always("redis.call('SRANDMEMBER', 's') ~= 'c'").is_safe().assumes("as seed"));
+    assert!(!set("").is_safe().assumes("as seed"));
+}
+
+#[test]
+fn a_costly_command_counts_as_work() {
+    let work = |command: &str| {
+        let mut search = Search::new(&given("SETRANGE a 999 x\nSETRANGE b 999 y").one(command)).unwrap();
+        search.run(u32::MAX);
+        search.work()
+    };
+    assert!(work("client:lcs('a', 'b', 'LEN')") > 10 * work("client:get('a')"));
 }

@@ -1,7 +1,9 @@
 //! The console lines that run before the first step.
 
 use redstep::console::{Input, interpret, is_unfinished};
+use redstep::inspect::Reveals;
 use redstep::{Bytes, Engine, Event, Limits, Reply};
+use redstep_base::chance;
 use redstep_lua::work_done;
 use redstep_protocol::{Problem, Script, Text, text};
 
@@ -11,7 +13,11 @@ use crate::limits::PLAY_STEPS;
 /// An engine on which the scenario's setup has run.
 pub fn prepare_engine(scenario: &Scenario) -> Result<Engine, Problem> {
     let mut engine = Engine::new(scenario.seed.into());
-    run_setup(&mut engine, scenario)?;
+    let (ran, draws) = chance::scope(None, || run_setup(&mut engine, scenario));
+    ran?;
+    if draws.used_seed {
+        engine.reveal(Reveals::SEED);
+    }
     let most = Limits::default().script_budget;
     engine.set_script_budget(scenario.budget.map_or(most, |budget| budget.min(most)));
     Ok(engine)

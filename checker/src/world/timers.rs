@@ -21,6 +21,10 @@ pub(crate) enum Timer {
 }
 
 impl Timer {
+    pub fn is_sleep(&self) -> bool {
+        matches!(self, Self::Sleep(_))
+    }
+
     /// The step that its thread can take once it is due, unless the thread has one already.
     pub fn wake(&self, world: &World) -> Option<Action> {
         match *self {

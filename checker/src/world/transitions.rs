@@ -148,6 +148,14 @@ impl World {
         faults
     }
 
+    /// Whether a fault, or a write reaching a replica, could give a client work before any timer does.
+    /// A crash wakes nobody, and nothing wakes a thread that sleeps.
+    pub(crate) fn may_be_surprised(&self) -> bool {
+        self.live_threads().any(|id| !matches!(self.act_of(id), Some(Act::Sleep(_))))
+            && (self.lagging_replicas().next().is_some()
+                || self.enabled_faults().iter().any(|fault| !matches!(fault, Action::Crash(_))))
+    }
+
     /// The crashes that count against `[explore]`. A client that dies of a drop has used up the drop.
     pub(super) fn kills(&self) -> u32 {
         self.clients.iter().filter(|client| client.crash == Some(Crash::Killed)).count() as u32

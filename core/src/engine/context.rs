@@ -50,7 +50,7 @@ impl Context<'_> {
 
     /// Counts work against the budget of the calling script. One element visited is about 4.
     pub fn charge(&mut self, work: usize) {
-        self.work += work as u64;
+        self.spend(work as u64);
     }
 
     /// Charges for work that is still to do, and refuses what would take many seconds.
@@ -58,8 +58,16 @@ impl Context<'_> {
         if work > MAX_COMMAND_WORK {
             return Err(CommandError::limit("one command's work", MAX_COMMAND_WORK, "instructions"));
         }
-        self.work += work;
+        self.spend(work);
         Ok(())
+    }
+
+    fn spend(&mut self, work: u64) {
+        self.work += work;
+        // A search paces itself by this. A script's VM counts what its commands spend.
+        if self.origin != Origin::Script {
+            redstep_lua::count_work(work);
+        }
     }
 
     /// The caller's connection. It is gone only if it closed under its own busy transaction.

@@ -38,8 +38,12 @@ impl Context<'_> {
     /// Notes what the command that is about to run depends on.
     pub(super) fn note_dependencies(&mut self) {
         self.engine.reveals |= Reveals::of(self.command, self.argv);
-        // Users' rules and tracked prefixes match names against patterns.
-        if !self.engine.acl.is_open() || !self.engine.trackers.prefixes.is_empty() {
+        // Users' rules and tracked prefixes match names against patterns, and keys that expire together
+        // are announced in the order of their names.
+        if !self.engine.acl.is_open()
+            || !self.engine.trackers.prefixes.is_empty()
+            || self.settings().notify_keyspace_events != 0
+        {
             self.engine.reveals |= Reveals::SPELLING;
         }
         if self.engine.footprint.is_none() {

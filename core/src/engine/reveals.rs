@@ -103,6 +103,11 @@ pub(crate) fn tracking(argv: &[Bytes]) -> Sees {
     if has(argv, &["redirect"]) { Sees::Identity } else { Sees::Server }
 }
 
+/// Leaving every channel gives a reply for each, in the order of their names.
+pub(crate) fn leaving(argv: &[Bytes]) -> Sees {
+    if argv.len() == 1 { Sees::Spelling } else { Sees::Keys }
+}
+
 /// Stream commands read the clock for a new ID or an idle time.
 pub(crate) fn stream(argv: &[Bytes]) -> Sees {
     match &argv[0] {
@@ -110,6 +115,8 @@ pub(crate) fn stream(argv: &[Bytes]) -> Sees {
         name if name.is("xadd") && has(argv, &["idmpauto"]) => Sees::Everything,
         name if name.is("xadd") && has(argv, &["*"]) => Sees::Clock,
         name if name.is("xpending") && argv.len() > 3 => Sees::Clock,
+        // The summary lists consumers in the order of their names.
+        name if name.is("xpending") => Sees::Spelling,
         name if name.is("xreadgroup") && has(argv, &["claim"]) => Sees::Clock,
         _ => Sees::Keys,
     }

@@ -80,6 +80,14 @@ impl Proof {
             return Some(self.in_case(verdict));
         }
         self.is_sampled |= verdict.is_sampled;
+        let seed = self.case.scenario.seed;
+        let chance = text!(
+            "Some random draws fell as seed {seed} has it, and their other outcomes were not tried.",
+            "部分随机抽取由种子 {seed} 决定，它们的其他结果没有尝试。"
+        );
+        if verdict.rests_on_seed && !self.reservations.contains(&chance) {
+            self.reservations.push(chance);
+        }
         self.next_case()
     }
 

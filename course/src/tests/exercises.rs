@@ -93,6 +93,16 @@ fn a_fix_passes_only_if_it_is_safe_and_does_the_work() {
 }
 
 #[test]
+fn a_pass_that_rests_on_the_seed_is_not_called_a_proof() {
+    let lesson = Lesson::parse(SHOP).unwrap();
+    let mut edited = lesson.solved().unwrap();
+    assert!(judge(&lesson, &edited, &[]).message.en.starts_with("Proved"));
+    edited.roles[0].program.insert_str(0, "sleep(math.random()) ");
+    let message = judge(&lesson, &edited, &[]).message.en;
+    assert!(message.starts_with("Passed") && message.matches("as seed").count() == 1, "{message}");
+}
+
+#[test]
 fn a_break_passes_only_by_the_moves_that_the_lesson_allows() {
     let file =
         format!("{}[exercise]\nkind = 'break'\ntask = 'Break it.'", SHOP.split("[exercise]").next().unwrap());

@@ -19,11 +19,11 @@ pub(super) static COMMANDS: &[Command] = &[
     GROUP.command("ssubscribe", -2, JOIN, Sees::Keys, |ctx, args| subscribe(ctx, args, Shard)).keys(1, -1, 1)
         .syntax("shardchannel [shardchannel ...]")
         .about("Listen to shard channels.", "订阅分片频道。"),
-    GROUP.command("unsubscribe", -1, LEAVE, Sees::Keys, |ctx, args| unsubscribe(ctx, args, Channel)).syntax("[channel [channel ...]]")
+    GROUP.command("unsubscribe", -1, LEAVE, Sees::Depends(reveals::leaving), |ctx, args| unsubscribe(ctx, args, Channel)).syntax("[channel [channel ...]]")
         .about("Leave these channels, or all of them.", "退订指定频道，或全部频道。"),
-    GROUP.command("punsubscribe", -1, LEAVE, Sees::Server, |ctx, args| unsubscribe(ctx, args, Pattern)).syntax("[pattern [pattern ...]]")
+    GROUP.command("punsubscribe", -1, LEAVE, Sees::Keyspace, |ctx, args| unsubscribe(ctx, args, Pattern)).syntax("[pattern [pattern ...]]")
         .about("Leave these patterns, or all of them.", "退订指定模式，或全部模式。"),
-    GROUP.command("sunsubscribe", -1, LEAVE, Sees::Keys, |ctx, args| unsubscribe(ctx, args, Shard)).keys(1, -1, 1)
+    GROUP.command("sunsubscribe", -1, LEAVE, Sees::Depends(reveals::leaving), |ctx, args| unsubscribe(ctx, args, Shard)).keys(1, -1, 1)
         .syntax("[shardchannel [shardchannel ...]]")
         .about("Leave these shard channels, or all of them.", "退订指定分片频道，或全部分片频道。"),
     GROUP.command("publish", 3, SEND, Sees::Keys, |ctx, args| publish(ctx, args, Channel)).syntax("channel message")

@@ -6,6 +6,7 @@ use super::run::Run;
 use super::runtime::Mode;
 use crate::engine::Protocol;
 use crate::engine::commands::prelude::*;
+use crate::engine::reveals::Reveals;
 use crate::limits::SCRIPT_REPLY_NESTING;
 
 /// The field that marks an error table as already counted in INFO.
@@ -193,6 +194,8 @@ impl Exporter<'_, '_, '_> {
     fn add_entries(&mut self, depth: u32, parts: i32) -> Option<()> {
         let (stack, table) = (self.stack, self.stack.top());
         stack.charge_estimate(stack.capacity(table));
+        // A table's order comes from how its keys are spelt.
+        self.run.ctx.engine.reveals |= Reveals::SPELLING;
         stack.push_nil();
         while stack.next(table) {
             (1..=parts).try_for_each(|part| self.add(table + part, depth))?;

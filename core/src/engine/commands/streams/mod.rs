@@ -85,7 +85,7 @@ pub(super) static COMMANDS: &[Command] = &[
     GROUP.container("xinfo", &[
         GROUP.command("xinfo|stream", -3, READONLY, Sees::Depends(reveals::stream), info::stream).keys(2, 2, 1).syntax("key [FULL [COUNT count]]")
             .about("Describe a stream.", "描述一个流。"),
-        GROUP.command("xinfo|groups", 3, READONLY, Sees::Keys, info::groups).keys(2, 2, 1).syntax("key")
+        GROUP.command("xinfo|groups", 3, READONLY, Sees::Spelling, info::groups).keys(2, 2, 1).syntax("key")
             .about("Describe a stream's groups.", "描述流的各个消费组。"),
         GROUP.command("xinfo|consumers", 4, READONLY, Sees::History, info::consumers).keys(2, 2, 1).syntax("key group")
             .about("Describe a group's consumers.", "描述消费组里的各个消费者。"),
