@@ -6,8 +6,10 @@ pub mod collections;
 pub mod fingerprint;
 pub mod glob;
 pub mod number;
+mod order;
 pub mod own_errors;
 pub mod random;
 pub mod token;
 
 pub use bytes::{Bytes, quoted};
+pub use order::Order;

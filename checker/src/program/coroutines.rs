@@ -4,6 +4,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 use redstep::{Bytes, Reply};
+use redstep_base::Order;
 use redstep_base::fingerprint::{Masked, fingerprint};
 use redstep_lua::heap::{self, Names, Shared};
 use redstep_lua::{Carried, Handle, Stack, Stop, Vm, readonly};
@@ -267,7 +268,7 @@ impl Coroutines {
             stack.set_item(open, number as i32);
         }
         stack.set_top(threads);
-        released.sort_unstable();
+        released.order();
         released
     }
 }

@@ -4,6 +4,8 @@
 //! a state holds every timing that its path allows as a [`Zone`], and firing timers is a transition.
 //! That is how timed automata are checked, and it leaves no millisecond out.
 
+use redstep_base::Order;
+
 use super::graph::Transition;
 use super::zone::Zone;
 use crate::world::{Detail, Timer};
@@ -80,7 +82,7 @@ impl Arrival {
     /// Lets any time pass. `clients` is their order in the world's fingerprint, so that equal worlds
     /// list their timers alike.
     pub fn settle(mut self, clients: &[u32]) -> Timing {
-        self.timers.sort_by_cached_key(|(timer, _)| {
+        self.timers.order_by_key(|(timer, _)| {
             (timer.client().map(|client| clients.iter().position(|&other| other == client)), timer.clone())
         });
         let sources = self.timers.iter().map(|(_, origin)| match *origin {

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use redstep::inspect::hash_reply;
+use redstep_base::Order;
 use redstep_base::fingerprint::{Fingerprint, Fingerprinter, Masked, fingerprint};
 use redstep_base::token::Token;
 
@@ -84,7 +85,7 @@ impl World {
             Part { member, masked, rank }
         };
         let mut parts: Vec<_> = clients.chain(replicas).chain(facts).map(part).collect();
-        parts.sort_by_key(|part| part.rank);
+        parts.order_by_key(|part| part.rank);
 
         let on_servers = names.len();
         for part in &parts {
@@ -116,7 +117,7 @@ impl World {
         }
         if detail.expiry_order {
             let mut timers: Vec<_> = self.expiries().map(|(timer, _)| timer).collect();
-            timers.sort();
+            timers.order();
             timers.hash(&mut state);
         }
         (self.faults, self.kills(), self.visible_load(), self.crashes(), self.finished()).hash(&mut state);

@@ -1,5 +1,6 @@
 //! How far the clock can jump past clients that poll, without one of them missing anything.
 
+use redstep_base::Order;
 use redstep_protocol::{START_MS, ThreadId};
 
 use super::World;
@@ -88,7 +89,7 @@ impl World {
             growing.take_while(|&wait| wait < span).chain(even).chain(self.durations().iter().copied());
         let mut moments: Vec<_> = waits.map(|wait| now + wait).chain(self.landmarks(true, true)).collect();
         moments.retain(|&time| time > now && time <= now + span);
-        moments.sort_unstable();
+        moments.order();
         moments.dedup();
         moments
     }

@@ -1,5 +1,7 @@
 //! Hints and completion for a line that is being typed.
 
+use redstep_base::Order;
+
 use super::help::lookup;
 use super::print::format_argument;
 use super::split_line;
@@ -54,7 +56,7 @@ pub fn complete(line: &str, keys: &dyn Fn(&[u8]) -> Vec<Bytes>) -> Vec<String> {
     if typed.bytes().any(|byte| byte.is_ascii_lowercase()) {
         names.iter_mut().for_each(|name| name.make_ascii_lowercase());
     }
-    names.sort_unstable();
+    names.order();
     names.dedup();
     found_keys.iter().chain(&names).map(|word| format!("{before}{word}")).collect()
 }

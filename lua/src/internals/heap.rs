@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::slice;
 
 use mlua::ffi;
+use redstep_base::Order;
 use rustc_hash::FxHashMap;
 
 use super::{Closure, Prototype, Table, Text, Thread, Upvalue, Value, liveness};
@@ -325,7 +326,7 @@ pub fn names(stack: Stack, index: i32, word: &[u8]) -> Names {
             pending.extend(items(prototype.children, prototype.child_count));
         }
     }
-    names.lines.sort_unstable();
+    names.lines.order();
     names.lines.dedup();
     names
 }

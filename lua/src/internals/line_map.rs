@@ -5,6 +5,8 @@ use std::slice;
 
 use mlua::ffi;
 
+use redstep_base::Order;
+
 use super::{Closure, Prototype, Thread};
 use crate::Stack;
 
@@ -40,7 +42,7 @@ impl LineMap {
                 pending.extend(children(original).zip(children(twin)));
             }
         }
-        functions.sort_by_key(|function| function.start);
+        functions.order_by_key(|function| function.start);
         Some(Self { functions })
     }
 

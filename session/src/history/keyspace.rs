@@ -2,6 +2,7 @@
 
 use redstep::inspect::{Observation, Value};
 use redstep::{Bytes, Engine};
+use redstep_base::Order;
 use redstep_base::collections::SortedMap;
 
 /// A key's name and database, in the order in which keys are listed.
@@ -57,7 +58,7 @@ impl Keyspace {
             discarded += before.databases().iter().map(|database| database.bytes()).sum::<u64>();
             self.list_all_keys(after);
         }
-        changed.sort_unstable();
+        changed.order();
         changed.dedup();
         for name in changed {
             let entry = after.databases()[name.1].get(&name.0);
@@ -83,7 +84,7 @@ impl Keyspace {
         for (db, database) in engine.databases().iter().enumerate() {
             names.extend(database.entries().iter().map(|(key, _)| (key.clone(), db)));
         }
-        names.sort_unstable();
+        names.order();
         let mut listed = SortedMap::default();
         for name in names {
             let lifetime = self.lifetime(&name, engine);

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 pub use shown::{Shown, ShownLine};
 
+use redstep_base::Order;
+
 use super::paste::has_prompt;
 use super::{Entry, Note, PastedKind, PastedLine, note, read_paste};
 use crate::{ClientId, Engine};
@@ -93,7 +95,7 @@ impl Example {
                 _ => (source.start, Step::Command(Command { entry, lines: source, shown })),
             });
         }
-        steps.sort_by_key(|(line, _)| *line);
+        steps.order_by_key(|(line, _)| *line);
         example.steps = steps.into_iter().map(|(_, step)| step).collect();
         example.skipped =
             (0..lines.len()).filter(|&number| !is_read[number] && has_words(lines[number])).collect();

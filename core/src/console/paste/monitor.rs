@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use redstep_base::Order;
+
 use super::{Entry, Paste, PastedKind, PastedLine, words};
 use crate::Bytes;
 use crate::console::{format_command, note, split_line};
@@ -70,7 +72,7 @@ pub(super) fn add_log(paste: &mut Paste, log: &[(usize, LogLine)]) {
             if command.is_empty() { logged.command.into() } else { format_command(&command) },
         );
     }
-    paste.lines.sort_by_key(|line| line.source.start);
+    paste.lines.order_by_key(|line| line.source.start);
     paste.notes.extend((scripted > 0).then(|| {
         note!(
             "Log lines marked [0 lua] were skipped ({scripted}): their script does that again.",

@@ -1,5 +1,6 @@
 //! Random picks, for SPOP, SRANDMEMBER, HRANDFIELD and ZRANDMEMBER.
 
+use redstep_base::Order;
 use redstep_base::chance;
 
 use super::prelude::*;
@@ -76,7 +77,7 @@ pub(super) fn distinct_positions(random: &mut Random, count: usize, len: usize) 
     // Few of many: draws seldom collide.
     while positions.len() < count {
         positions.extend((positions.len()..count).map(|_| random.below(len)));
-        positions.sort_unstable();
+        positions.order();
         positions.dedup();
     }
     positions

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use redstep_base::Order;
+
 use super::prelude::*;
 use crate::engine::config::Settings;
 use crate::engine::context::Origin;
@@ -144,7 +146,7 @@ fn sorted(ctx: &Context, elements: Vec<Bytes>, options: &Options) -> Result<Vec<
         };
         keyed.push((order, element));
     }
-    keyed.sort_by(|(one, _), (other, _)| {
+    keyed.order_by(|(one, _), (other, _)| {
         let order = one.partial_cmp(other).unwrap_or(Ordering::Equal);
         if options.descending { order.reverse() } else { order }
     });

@@ -9,6 +9,8 @@ use std::hash::{Hash, Hasher};
 
 pub(crate) use usage::Usage;
 
+use redstep_base::Order;
+
 use super::database::Database;
 use super::notify::Class;
 use super::random::Random;
@@ -170,7 +172,7 @@ impl Engine {
         }
         if matches!(ranking, Ranking::Recency | Ranking::Modification | Ranking::Frequency) {
             // Only the order of the last uses matters, and not their times.
-            keys.sort_unstable_by_key(|(_, _, entry)| self.staleness(entry.usage));
+            keys.order_by_key(|(_, _, entry)| self.staleness(entry.usage));
         }
         let period = self.config.settings().lfu_decay_time as u64;
         for (db, key, entry) in keys {

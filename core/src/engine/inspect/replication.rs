@@ -5,6 +5,7 @@
 
 use std::hash::Hash;
 
+use redstep_base::Order;
 use redstep_base::fingerprint::Fingerprinter;
 use redstep_base::number::parse_integer;
 
@@ -155,7 +156,7 @@ impl Engine {
         // Which replica is how far behind shows in the writes that the host is carrying to each.
         let lag = |link: &Link| link.offset.map(|offset| replication.offset - offset);
         let mut lags: Vec<_> = replication.replicas.iter().map(lag).collect();
-        lags.sort_unstable();
+        lags.order();
         (replication.primary.as_ref().map(lag), lags).hash(state);
     }
 

@@ -1,5 +1,7 @@
 //! GEOSEARCH, and its older forms.
 
+use redstep_base::Order;
+
 use super::super::prelude::*;
 use super::area::{Area, Shape};
 use super::{distance_reply, parse_position, parse_unit, position_of, position_reply};
@@ -189,7 +191,7 @@ impl<'a> Request<'a> {
         let mut found: Vec<Found> = inside.take(if self.any { count } else { usize::MAX }).collect();
         // COUNT alone means the nearest ones.
         if let Some(descending) = self.descending.or((self.count.is_some() && !self.any).then_some(false)) {
-            found.sort_by(|one, other| {
+            found.order_by(|one, other| {
                 let order = one.distance.total_cmp(&other.distance);
                 if descending { order.reverse() } else { order }
             });

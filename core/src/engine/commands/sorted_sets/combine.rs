@@ -1,5 +1,7 @@
 //! Unions, intersections and differences. A plain set takes part with every score at 1.
 
+use redstep_base::Order;
+
 use super::super::prelude::*;
 use super::members_reply;
 use crate::engine::collections::Dict;
@@ -121,7 +123,7 @@ impl Request {
     fn compute(&mut self, ctx: &mut Context) -> Result<Dict<f64>> {
         if self.operation != Operation::Difference {
             // Redis adds up from the smallest set, and the order shows in a sum's last digit.
-            self.sources.sort_by_key(Source::len);
+            self.sources.order_by_key(Source::len);
         }
         let visits = match self.operation {
             Operation::Union => self.sources.iter().map(|source| source.len() as u64).sum(),
