@@ -1,6 +1,6 @@
 // Nothing wedges the page and nothing loses work: a failing worker, storage, download or browser.
 import assert from 'node:assert/strict'
-import { globSync, renameSync } from 'node:fs'
+import { globSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { browserTest } from './harness.mjs'
 import { atStep, enterCommand, press, see, siteWithLessons, takeSteps } from './playground.mjs'
@@ -159,6 +159,19 @@ browserTest('a failed download is named, and trying again works', async ({ newPa
   }
   // Firefox reports the missing worker as an error of the page.
   assert.deepEqual(errors.splice(0).filter(error => !error.includes('worker.js')), [])
+})
+
+browserTest('a module that arrives cut short, empty or as a web page is named', async ({ newPage, serve, t }) => {
+  const directory = siteWithLessons(t, { empty: 'format = 1\ntitle = "Empty"' })
+  const [path] = globSync(join(directory, '**/page.wasm.bin'))
+  for (const damaged of [readFileSync(path).subarray(0, 100_000), '', '<!doctype html><title>Sign in to the network</title>']) {
+    rmSync(path)
+    writeFileSync(path, damaged)
+    const page = await newPage()
+    await page.goto((await serve(directory)).url)
+    await see(page, '[role="alert"]', 'page.wasm.bin: the file is damaged')
+    await page.close()
+  }
 })
 
 browserTest('an unsupported browser is told what it lacks', async context => {

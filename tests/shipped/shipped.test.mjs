@@ -1,12 +1,11 @@
 // The transcripts and the race finder's enumerated cases, on the very modules that are in dist/.
 import assert from 'node:assert/strict'
-import { spawnSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { globSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
-import { gunzipSync } from 'node:zlib'
 import { moduleFiles } from '../../tools/build/wasm.ts'
 import { CARGO_TARGET, DIST, ROOT } from '../../tools/paths.ts'
 
@@ -25,7 +24,7 @@ run('cargo', [...CARGO_TEST, '--no-run'])
 const transcript = (...args) => run(join(CARGO_TARGET, 'debug/transcript'), args)
 
 const worker = await import(pathToFileURL(moduleFiles('worker', 'release').glue))
-worker.initSync({ module: gunzipSync(readFileSync(globSync(join(DIST, 'site/**/worker.wasm.bin'))[0])) })
+worker.initSync({ module: execFileSync('xz', ['-dc', ...globSync(join(DIST, 'site/**/worker.wasm.bin'))], { maxBuffer: Infinity }) })
 
 test("the transcripts pass on the npm package's engine", () => {
   assert.ok(TRANSCRIPTS.length > 30)

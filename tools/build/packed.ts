@@ -2,24 +2,24 @@
 import { hash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { ROOT } from '../paths.ts'
 import { bundle } from './bundle.ts'
 import type { Files } from './files.ts'
-import { gzip } from './gzip.ts'
 import { readLessons } from './lessons.ts'
 import type { Mode } from './wasm.ts'
 
 /** `site` has the hosted site's files, from which these are made. */
 export async function packedFiles(site: Files, mode: Mode): Promise<Files> {
-  const base64 = (gzipped: Files[string] = '') => Buffer.from(gzipped).toString('base64')
-  const pack = async (contents: Files[string] = '') => base64(await gzip(contents, mode))
+  const base64 = (compressed: Files[string] = '') => Buffer.from(compressed).toString('base64')
+  const pack = (contents: Files[string] = '') => base64(gzipSync(contents, { level: 9 }))
   const assets = {
     'page.wasm': base64(site['page.wasm.bin']),
     'worker.wasm': base64(site['worker.wasm.bin']),
-    'worker.js': await pack(site['worker.js']),
-    'redstep.css': await pack(site['redstep.css']),
+    'worker.js': pack(site['worker.js']),
+    'redstep.css': pack(site['redstep.css']),
   }
-  const course = await pack(JSON.stringify(readLessons()))
+  const course = pack(JSON.stringify(readLessons()))
   const editor = await classicScript('web/editor/index.ts', mode)
   const loadedLater = {
     'embed-app.js': await classicScript('web/embed/app.ts', mode, { ASSETS: JSON.stringify(assets) }),
@@ -37,7 +37,7 @@ export async function packedFiles(site: Files, mode: Mode): Promise<Files> {
     'frame.js': await bundle('web/embed/frame.ts', mode, PLAIN_SCRIPT),
     'redstep.html': singleFile(String(site['index.html']), {
       script: await bundle('web/offline/single-file.ts', mode, PLAIN_SCRIPT),
-      assets: JSON.stringify({ ...assets, 'editor.js': await pack(editor) }),
+      assets: JSON.stringify({ ...assets, 'editor.js': pack(editor) }),
       course,
     }),
   }

@@ -3,12 +3,12 @@ import { join } from 'node:path'
 import { BUILD, DIST, LAST_SITE } from '../paths.ts'
 import { bundle } from './bundle.ts'
 import { type Files, writeDirectory } from './files.ts'
-import { gzip } from './gzip.ts'
 import { lessonFiles } from './lessons.ts'
 import { packedFiles } from './packed.ts'
 import { layOutRelease } from './release.ts'
 import { progress } from './run.ts'
 import { compile, type Mode, moduleFiles, SITE_MODULES } from './wasm.ts'
+import { xz } from './xz.ts'
 
 /** Builds the site and returns its directory. A module left out of `recompile` is used as last built. */
 export async function buildSite(mode: Mode, recompile = SITE_MODULES): Promise<string> {
@@ -32,11 +32,11 @@ async function siteFiles(mode: Mode): Promise<Files> {
     'index.html': readFileSync(join(page.directory, 'index.html'), 'utf8').replace(/ *<link data-trunk.*\n/, ''),
     'redstep.css': await bundle('web/styles/index.css', mode),
     'site.js': await bundle('web/host/site.ts', mode),
-    // Many hosts send wasm uncompressed. Some would have the browser unpack a file named `.gz`.
-    'page.wasm.bin': await gzip(readFileSync(page.wasm), mode),
+    // Many hosts send wasm uncompressed. Some refuse a type of file that they do not know, such as `.xz`.
+    'page.wasm.bin': xz(page.wasm, mode),
     // A classic script, so that it also starts from a Blob in a page opened from disk.
     'worker.js': await bundle('worker/host/worker.ts', mode, { format: 'iife' }),
-    'worker.wasm.bin': await gzip(readFileSync(moduleFiles('worker', mode).wasm), mode),
+    'worker.wasm.bin': xz(moduleFiles('worker', mode).wasm, mode),
     'editor.js': await bundle('web/editor/index.ts', mode),
     ...lessonFiles(),
   }

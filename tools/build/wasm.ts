@@ -14,15 +14,16 @@ const TARGET = 'wasm32-unknown-unknown'
 const FEATURES = ['exception-handling', 'bulk-memory', 'reference-types', 'nontrapping-float-to-int', 'sign-ext', 'multivalue']
 
 /** Functions that are alike compress well while they stay whole and side by side. */
-const SMALL_WHEN_GZIPPED = [
-  ...['-Os', '-Os', '--zero-filled-memory', '--low-memory-unused', '--one-caller-inline-max-function-size=10'],
+const SMALL_WHEN_COMPRESSED = [
+  ...['--zero-filled-memory', '--low-memory-unused', '--one-caller-inline-max-function-size=10'],
   ...['merge-similar-functions', 'code-folding', 'local-cse'].map(pass => `--skip-pass=${pass}`),
   '--reorder-functions-by-name',
 ]
-const OPTIMISATION: Record<ModuleName, string[]> = { page: SMALL_WHEN_GZIPPED, worker: SMALL_WHEN_GZIPPED, engine: ['-O2'] }
+const LEVELS: Record<ModuleName, string[]> = { page: ['-Os', '-Os'], worker: ['-Os', '-Os'], engine: ['-O2'] }
 
-/** The npm package has room in its budget for speed. */
-const FAST_CRATES = ['mlua-sys', 'redstep', 'redstep-base', 'redstep-lua', 'redstep-worker'].flatMap(crate => ['--config', `profile.wasm.package.${crate}.opt-level=2`])
+/** The npm package has room in its budget for speed, except in the commands, which are most of the code. */
+const FAST_CRATES = Object.entries({ 'mlua-sys': 2, redstep: '"s"', 'redstep-base': 2, 'redstep-lua': 2, 'redstep-worker': 2 })
+  .flatMap(([crate, level]) => ['--config', `profile.wasm.package.${crate}.opt-level=${level}`])
 
 /** Where a module's files are: wasm-bindgen's JavaScript, the module before wasm-opt, and the one to ship. */
 export function moduleFiles(name: ModuleName, mode: Mode) {
@@ -49,7 +50,7 @@ export function compile(name: ModuleName, mode: Mode): void {
   } else {
     copyFileSync(compileWorkerCrate('engine', mode), bound)
   }
-  if (mode === 'release') optimise(bound, wasm, OPTIMISATION[name])
+  if (mode === 'release') optimise(bound, wasm, [...LEVELS[name], ...SMALL_WHEN_COMPRESSED])
   else copyFileSync(bound, wasm)
 }
 

@@ -5,7 +5,8 @@ import { missingFeature } from '../host/boot.ts'
 import { importClassic } from '../host/classic-script.ts'
 import { createHost, once } from '../host/host.ts'
 import { fetchOk } from '../host/hosted.ts'
-import { type Assets, packedCourse, packedEngine, unpack, unpackModule } from '../host/packed.ts'
+import { packedEngine, unpackModule } from '../host/module.ts'
+import { type Assets, packedCourse, unpack } from '../host/packed.ts'
 
 /** The build fills this in. */
 declare const ASSETS: Assets

@@ -4,7 +4,7 @@
  */
 
 import { type LessonEntry, type Sources, once } from './host.ts'
-import { gunzip } from './packed.ts'
+import { compileModule } from './module.ts'
 
 interface HostedEntry extends LessonEntry {
   /** The folder of the release that it came with. A lesson that the site's owner has added has none. */
@@ -17,9 +17,10 @@ export async function fetchOk(url: URL): Promise<Response> {
   return response
 }
 
-/** The site's modules are stored gzipped. */
 async function fetchModule(url: URL): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(await gunzip(await (await fetchOk(url)).blob()).arrayBuffer())
+  return compileModule(await (await fetchOk(url)).blob()).catch((cause: unknown) => {
+    throw new Error(`${url.pathname}: the file is damaged, or is not a module for this browser`, { cause })
+  })
 }
 
 /** `script` is the address of a file in the release's folder. */

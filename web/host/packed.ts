@@ -1,5 +1,5 @@
 /**
- * Sources that travel inside a script or a page, each gzipped and then written in base64.
+ * Sources that travel inside a script or a page, each compressed and then written in base64.
  * They need no `fetch`, so they work from disk, and from another origin without CORS headers.
  */
 
@@ -12,15 +12,15 @@ export interface PackedLesson extends LessonEntry {
   text: string
 }
 
-export function gunzip(gzipped: Blob): Response {
-  return new Response(gzipped.stream().pipeThrough(new DecompressionStream('gzip')))
-}
-
-export function unpack(packed: string): Response {
+export function fromBase64(packed: string): Blob {
   const binary = atob(packed)
   const bytes = new Uint8Array(binary.length)
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index)
-  return gunzip(new Blob([bytes]))
+  return new Blob([bytes])
+}
+
+export function unpack(packed: string): Response {
+  return new Response(fromBase64(packed).stream().pipeThrough(new DecompressionStream('gzip')))
 }
 
 export async function pack(text: string): Promise<string> {
@@ -28,21 +28,9 @@ export async function pack(text: string): Promise<string> {
   return btoa(Array.from(new Uint8Array(await gzipped.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(''))
 }
 
-export async function unpackModule(packed: string): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(await unpack(packed).arrayBuffer())
-}
-
 /** An address from which the packed script can be run. */
 export async function unpackScript(packed: string): Promise<string> {
   return URL.createObjectURL(new Blob([await unpack(packed).blob()], { type: 'text/javascript' }))
-}
-
-export function packedEngine(assets: Assets): Pick<Sources, 'engine' | 'newWorker'> {
-  const workerAddress = once(() => unpackScript(assets['worker.js']))
-  return {
-    engine: () => unpackModule(assets['worker.wasm']),
-    newWorker: async () => new Worker(await workerAddress()),
-  }
 }
 
 export function packedCourse(load: () => string | Promise<string>): Pick<Sources, 'lessons' | 'lessonText'> {
@@ -51,8 +39,4 @@ export function packedCourse(load: () => string | Promise<string>): Pick<Sources
     lessons,
     lessonText: async (name) => (await lessons()).find((lesson) => lesson.name.toLowerCase() === name.toLowerCase())?.text,
   }
-}
-
-export function packedSources(assets: Assets, course: string): Omit<Sources, 'siteAddress' | 'loadEditor'> {
-  return { ...packedEngine(assets), ...packedCourse(() => course) }
 }
