@@ -22,8 +22,8 @@ function proseOf({ title, topic, summary, intro, params, variant, page, exercise
   ]
 }
 
-test('the course has twelve lessons or more, in order', () => {
-  assert.ok(lessons.length >= 12)
+test('the course has 24 lessons or more, in order', () => {
+  assert.ok(lessons.length >= 24)
   assert.deepEqual(lessons.map(({ order }) => order), lessons.map((_, index) => index + 1))
 })
 
@@ -31,6 +31,11 @@ for (const { name, text } of lessons) {
   test(`${name}: its claims hold, its starter fails and its solution passes`, () => {
     const { status, stdout, stderr } = run(PROGRAM, ['check', '--claims', pathOf(name)])
     assert.equal(status, 0, stdout + stderr)
+  })
+
+  test(`${name}: lists five wrong answers and two right ones, or more`, () => {
+    const { wrong, right } = parse(text).exercise
+    assert.ok(wrong.length >= 5 && right.length >= 2)
   })
 
   test(`${name}: has a question, hints and a solution, and all its prose in both languages`, () => {
