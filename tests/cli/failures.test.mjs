@@ -23,6 +23,8 @@ local function flat(value)
 end
 local function compare(real, name, ...)
   local ours = flat((select(2, pcall(own[name], own, ...))))
+  -- ioredis gives only the count from this reply.
+  if name == "subscribe" then ours = ours:match("%d+$") end
   local is_same = ours == real
   if name == "role" or name == "info" then
     local function shape(text) return (text:gsub("connected_slaves:1", "one"):gsub("%d+", "N")) end
@@ -208,7 +210,7 @@ test('WAIT, ROLE, INFO and READONLY answer as a real primary and a lagging repli
   await idler.say('set k 2 nx')
   await idler.say('wait 1 0')
   for (const line of ['multi', 'wait 1 0', 'exec']) await writer.say(line)
-  await writer.send(['eval', 'return redis.call("WAIT", 1, 0)', 0])
+  assert.equal(await writer.send(['eval', 'redis.call("SET", "k", 1) return redis.call("WAIT", 1, 0)', 0]), '1', 'a script cannot wait')
   const waiting = writer.say('wait 1 0')
   await catchUp()
   story.moves.push('step Writer')

@@ -195,7 +195,7 @@ impl Engine {
     pub(crate) fn unblock(&mut self, id: ClientId, error: Option<Reply>) -> bool {
         let Some(blocked) = self.stop_waiting(id) else { return false };
         let reply = error.unwrap_or_else(|| match blocked.command.name {
-            "wait" => Reply::Integer(self.replicas_with_writes_of(id)),
+            "wait" => Reply::Integer(self.replicas_with_writes_of(Some(id))),
             "debug|sleep" => Reply::ok(),
             _ => Reply::NilArray,
         });

@@ -59,9 +59,9 @@ impl Engine {
     }
 
     /// WAIT's answer: how many replicas have all that this connection has written.
-    pub(crate) fn replicas_with_writes_of(&self, client: ClientId) -> i64 {
+    pub(crate) fn replicas_with_writes_of(&self, client: Option<ClientId>) -> i64 {
         let Some(replication) = &self.replication else { return 0 };
-        let written = replication.last_writes.get(&client).copied().unwrap_or(0);
+        let written = client.and_then(|client| replication.last_writes.get(&client)).copied().unwrap_or(0);
         replication.replicas.iter().filter(|link| link.offset >= Some(written)).count() as i64
     }
 

@@ -19,33 +19,38 @@ pub(super) struct HandedIn {
 impl HandedIn {
     pub fn read(file: &[u8]) -> Self {
         let file = &file[..file.len().min(SAVED_BYTES)];
-        // What comes before the signature is a letter, whatever words its lines begin with.
+        // What comes before the signature may be a letter, so it only fills in what is missing.
         let start = lines(file).find_map(|(start, line)| Some(start + signature_in(line)?));
-        let text = String::from_utf8_lossy(&file[start.unwrap_or(0)..]);
-        let mut lines = text.lines().map(unquoted).filter(|line| !line.is_empty()).peekable();
+        let (before, after) = file.split_at(start.unwrap_or(0));
         let mut fields = Self::default();
+        fields.fill_in(&String::from_utf8_lossy(after));
+        fields.fill_in(&String::from_utf8_lossy(before));
+        fields
+    }
+
+    fn fill_in(&mut self, text: &str) {
+        let mut lines = text.lines().map(unquoted).filter(|line| !line.is_empty()).peekable();
         while let Some(line) = lines.next() {
             let (key, value) = line.split_once(' ').unwrap_or((line, ""));
             let mut value = value.trim().to_owned();
             let field = match key {
                 SIGNATURE => {
-                    fields.version = fields.version.or(value.parse().ok());
+                    self.version = self.version.or(value.parse().ok());
                     continue;
                 }
-                "lesson" => &mut fields.lesson,
-                "exercise" => &mut fields.exercise,
-                "student" => &mut fields.student,
+                "lesson" => &mut self.lesson,
+                "exercise" => &mut self.exercise,
+                "student" => &mut self.student,
                 "run" => {
                     value.extend(std::iter::from_fn(|| lines.next_if(|line| is_link_data(line))));
                     // Quoted-printable mail marks each break that it adds with `=`.
                     value.retain(|character| character != '=' && !character.is_whitespace());
-                    &mut fields.run
+                    &mut self.run
                 }
                 _ => continue,
             };
             field.get_or_insert(value);
         }
-        fields
     }
 
     pub fn work(&self) -> Result<Work, Text> {

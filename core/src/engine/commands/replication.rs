@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::Engine;
+use crate::engine::context::Origin;
 use crate::engine::reveals::Reveals;
 
 /// Linked engines differ only in their ports.
@@ -36,7 +37,9 @@ pub(super) fn wait(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     }
     let wanted = args.integer()?;
     let deadline = ctx.deadline_in_millis(args.next()?)?;
-    let replicas = ctx.engine.replicas_with_writes_of(ctx.client);
+    // In Redis a script has a connection of its own, whose writes are not sent until the script ends.
+    let writer = (ctx.origin != Origin::Script).then_some(ctx.client);
+    let replicas = ctx.engine.replicas_with_writes_of(writer);
     if wanted > replicas {
         ctx.block(&[], Awaited::List, deadline)?;
     }

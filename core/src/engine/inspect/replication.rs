@@ -122,7 +122,7 @@ impl Engine {
         for (id, client) in self.clients.clone().iter() {
             let wait = client.blocked.as_ref().filter(|blocked| blocked.command.name == "wait");
             let wanted = wait.and_then(|wait| parse_integer(&wait.argv[1]));
-            if wanted.is_some_and(|wanted| self.replicas_with_writes_of(*id) >= wanted) {
+            if wanted.is_some_and(|wanted| self.replicas_with_writes_of(Some(*id)) >= wanted) {
                 self.unblock(*id, None);
             }
         }
