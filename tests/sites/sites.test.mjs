@@ -19,12 +19,15 @@ async function follow(page, label, heading) {
   await page.waitForFunction(heading => document.querySelector('h1')?.textContent.startsWith(heading), {}, heading)
 }
 
+// All are built first, since the browsers close as soon as no test is waiting.
+const built = {}
+for (const name of Object.keys(DARK_SWITCHES)) built[name] = await builtSite(name)
+
 for (const [name, darkSwitch] of Object.entries(DARK_SWITCHES)) {
-  const built = await builtSite(name)
   browserTest(`fences run in ${name}, across its links`, async ({ newPage, serve, errors, t }) => {
     const folder = mkdtempSync(join(tmpdir(), 'redstep-sites-'))
     t.after(() => rmSync(folder, { recursive: true }))
-    cpSync(built, folder, { recursive: true })
+    cpSync(built[name], folder, { recursive: true })
     symlinkSync(LAST_SITE, join(folder, 'redstep'))
     const server = await serve(folder)
     // Material follows a link without a reload only if its sitemap lists that very address.
