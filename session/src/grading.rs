@@ -3,6 +3,7 @@
 mod file;
 mod gradebook;
 
+use redstep_checker::{Action, Scenario};
 use redstep_course::{Judge, Lesson};
 use redstep_protocol::{Text, Verdict, text};
 
@@ -18,8 +19,8 @@ const VERSION: u32 = 1;
 pub struct Grade {
     /// As the student typed it.
     pub student: String,
-    /// `passed`, `failed`, `undecided` (a bound was reached), `ungraded` (its lesson is not open) or
-    /// `unreadable`.
+    /// `passed`, `failed`, `undecided` (a bound was reached), `ungraded` (its lesson is not open, or is
+    /// faulty) or `unreadable`.
     pub result: &'static str,
     /// Whether it was made for this version of the exercise, where the file says.
     pub same_version: Option<bool>,
@@ -47,14 +48,19 @@ impl Grade {
             Ok(work) => work,
             Err(detail) => return Self::unreadable(detail).signed(&file),
         };
-        let mut judge = Judge::new(lesson, &work.scenario, &work.actions);
-        let verdict = loop {
-            // The judge bounds its own work, so an endless submission ends here too.
-            if let Some(verdict) = judge.run(u32::MAX) {
-                break verdict;
-            }
-        };
+        let mut verdict = judge(lesson, &work.scenario, &work.actions);
+        // A student's code can make a property raise an error. The lesson's own solution must not.
+        let is_faulty = verdict.is_error_in_property
+            && lesson.solved().is_some_and(|solved| judge(lesson, &solved, &[]).is_error_in_property);
+        if is_faulty {
+            let Text { en, zh } = verdict.message;
+            verdict.message = text!(
+                "The lesson has a mistake, which its own solution meets too. {en}",
+                "课程本身有错误，参考答案也会遇到。{zh}",
+            );
+        }
         let result = match verdict.kind {
+            _ if is_faulty => "ungraded",
             Verdict::Safe => "passed",
             Verdict::Broken => "failed",
             Verdict::Running | Verdict::Unknown => "undecided",
@@ -98,6 +104,16 @@ impl Grade {
         let version = self.same_version.map_or("", |same| if same { "same" } else { "other" });
         [file_name, &self.student, self.result, version, detail, &self.lesson].map(csv_cell).join(",")
             + "\r\n"
+    }
+}
+
+fn judge(lesson: &Lesson, code: &Scenario, actions: &[Action]) -> redstep_checker::Verdict {
+    let mut judge = Judge::new(lesson, code, actions);
+    loop {
+        // The judge bounds its own work, so an endless submission ends here too.
+        if let Some(verdict) = judge.run(u32::MAX) {
+            return verdict;
+        }
     }
 }
 

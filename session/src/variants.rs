@@ -148,6 +148,9 @@ impl Variants {
         }
         let mut is_renewed = false;
         for mut tab in tabs {
+            if !is_link && self.is_withheld(&tab) {
+                continue;
+            }
             if tab.kind == Kind::Original && self.is_edited(&tab) {
                 tab = match self.original(&tab).filter(|_| !tab.left.is_work()) {
                     Some(scenario) => Tab::new(tab.kind, tab.name, tab.title, scenario),
@@ -159,6 +162,13 @@ impl Variants {
             self.put(tab);
         }
         is_renewed
+    }
+
+    /// Whether this is the lesson's own solution, which this copy of it leaves out, as a hand-out does.
+    fn is_withheld(&self, tab: &Tab) -> bool {
+        tab.kind == Kind::Solution
+            && self.given(Kind::Solution).is_none()
+            && (tab.given.is_empty() || tab.given == renewal::digests(&tab.scenario))
     }
 
     /// Brings a saved exercise or solution up to date with the lesson, and says whether it had to. Edits
@@ -223,7 +233,9 @@ impl Variants {
     pub fn edit(&mut self, model: Model) {
         let mut tab = self.tab().clone();
         (tab.scenario, tab.solved) = (with_model(&tab.scenario, model), false);
-        if matches!(tab.kind, Kind::Original | Kind::Case) && self.lesson.is_some() {
+        if tab.kind == Kind::Case && self.carry_to_answer(&tab.scenario).is_some() {
+            self.tabs[self.current] = tab;
+        } else if matches!(tab.kind, Kind::Original | Kind::Case) && self.lesson.is_some() {
             // An earlier copy is the learner's work too, so each new one gets a tab of its own.
             let is_sibling = |other: &&Tab| other.kind == Kind::Copy && other.name == tab.name;
             let number = match self.tabs.iter().filter(is_sibling).count() {
@@ -236,6 +248,16 @@ impl Variants {
         } else {
             self.tabs[self.current] = tab;
         }
+    }
+
+    /// Makes an edit of the failed case on show in the learner's answer too, if it can.
+    fn carry_to_answer(&mut self, edited: &Scenario) -> Option<()> {
+        let (exercise, index) = (self.lesson.as_ref()?.exercise.as_ref()?, self.find(Kind::Exercise, "")?);
+        let scenario = exercise.with_edit_of_case(&self.tabs[index].scenario, self.scenario(), edited)?;
+        let answer = &mut self.tabs[index];
+        (answer.scenario, answer.solved) = (scenario, false);
+        answer.left.set_aside();
+        Some(())
     }
 
     pub fn revert(&mut self) {

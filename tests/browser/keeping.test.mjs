@@ -216,7 +216,8 @@ browserTest('on a shared computer, each person has their own work', async ({ ope
   }
   await answers(page, 'SET whose Ann', 'OK')
   await goTo(page, '#/work')
-  await paste(page, '::-p-aria([name="Your name"][role="textbox"])', 'Ann')
+  await paste(page, '::-p-aria([name="The work on show belongs to"][role="textbox"])', 'Ann')
+  await paste(page, '::-p-aria([name="Name of someone new"][role="textbox"])', 'Bo')
   await become('Start as someone new')
   await answers(page, 'SETNX whose Bo', '(integer) 1')
   await goTo(page, '#/work')
@@ -228,7 +229,7 @@ browserTest('on a shared computer, each person has their own work', async ({ ope
   await become('Delete my work from this browser')
   await answers(page, 'GET whose', '(nil)')
   await goTo(page, '#/work')
-  await become('Go on as Person 2')
+  await become('Go on as Bo')
   await answers(page, 'GET whose', '"Bo"')
 })
 

@@ -68,11 +68,21 @@ test('what cannot be judged is a warning', () => {
     [fence('SET a x\nINCR a'), /a\.md:3: warning: `INCR a` fails: \(error\) ERR value is not/],
     [fence('BLPOP q 0'), /a\.md:2: warning: .* never gets a reply/],
     [fence('Type this:\n> PING\nPONG'), /a\.md:2: warning: .* skipped/],
+    [fence('> SET a bonjour\n> GET a\nhello'), /a\.md:2: warning: .* shows no reply/],
     [`<details>\n${fence('> PING\nWRONG')}`, /a\.md:2: warning: CommonMark sees no fence/],
   ]) {
     const { status, stderr } = check(text)
-    assert.equal(status, 0)
+    assert.deepEqual([status, check(text, '--strict').status], [0, 1])
     assert.match(stderr, warning)
+  }
+})
+
+test('an update never takes prose away', () => {
+  for (const prose of ['Now we read it again:', '再读一次']) {
+    const text = fence(`> SET a 1\nOK\n${prose}\n> GET a\n"2"`)
+    const { status, stderr, file } = check(text, '--update')
+    assert.deepEqual([status, file], [2, text])
+    assert.match(stderr, /line 4 reads as prose/)
   }
 })
 

@@ -74,7 +74,10 @@ export class Shelf {
   async handOut(): Promise<number> {
     const lessons = []
     for (const entry of (await this.#host.lessons()).filter(({ name }) => !this.leftOut.has(name))) {
-      lessons.push({ ...entry, text: await this.#tools.call('withoutSolution', (await this.#host.lessonText(entry.name)) ?? '') })
+      const text = await this.#host.lessonText(entry.name).catch((cause: unknown) => {
+        throw new Error(`${entry.name}: ${describe(cause)}`, { cause })
+      })
+      lessons.push({ ...entry, text: await this.#tools.call('withoutSolution', text ?? '') })
     }
     if (lessons.length) this.#host.download('redstep-course.html', await withLessons((await this.#host.singleFile?.()) ?? '', lessons))
     return lessons.length

@@ -66,7 +66,16 @@ impl Search {
             ));
         }
         let subject = finding.subject(&world);
-        Some(Verdict { title, subject, finding: Some(finding), schedule: Some(schedule), ..verdict })
+        let is_error_in_property =
+            matches!(finding, Finding::Broken(index) if world.property_error(index).is_some());
+        Some(Verdict {
+            title,
+            subject,
+            is_error_in_property,
+            finding: Some(finding),
+            schedule: Some(schedule),
+            ..verdict
+        })
     }
 }
 

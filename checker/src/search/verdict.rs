@@ -16,6 +16,8 @@ pub struct Verdict {
     pub title: Text,
     pub message: Text,
     pub finding: Option<Finding>,
+    /// Whether the finding is that a property raised an error.
+    pub is_error_in_property: bool,
     /// The finding in a few words.
     pub subject: Text,
     /// The counterexample, for a [`World::interactive`](crate::World::interactive).
@@ -50,6 +52,7 @@ impl Verdict {
             title,
             message,
             finding: None,
+            is_error_in_property: false,
             subject,
             schedule: None,
             assumptions,

@@ -108,7 +108,7 @@ impl World {
             && finals.iter().all(|(_, standing)| *standing == Standing::Holds)
     }
 
-    pub(super) fn property_error(&self, property: u32) -> Option<&str> {
+    pub(crate) fn property_error(&self, property: u32) -> Option<&str> {
         if let Some(Standing::Raised(error)) = &self.records[property as usize].standing {
             Some(error)
         } else {

@@ -78,6 +78,11 @@ impl Report {
             );
         }
         let is_transcript = example.shows_replies();
+        let unanswered = example.commands().find(|command| command.shown.is_some());
+        if let Some(command) = unanswered.filter(|_| !is_transcript && !example.hidden) {
+            let message = "This example has prompts but shows no reply, so nothing was compared.";
+            self.add(fence.first_line + command.lines.start, Kind::Warning, message.into());
+        }
         for (command, output) in example.commands().zip(outputs).filter(|(_, output)| !output.is_own) {
             let (line, reply) = (fence.first_line + command.lines.start, output.lines());
             let is_shown = command.shown.as_ref().is_some_and(|shown| shown.matches(&reply));

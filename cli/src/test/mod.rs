@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Write the real replies into the files
     #[arg(long)]
     update: bool,
+    /// Exit with 1 after a warning too
+    #[arg(long)]
+    strict: bool,
 }
 
 pub fn run(arguments: &Arguments) -> ExitCode {
@@ -52,7 +55,8 @@ pub fn run(arguments: &Arguments) -> ExitCode {
         count(differences, "difference", "differences"),
     );
     ExitCode::from(match kinds.into_iter().max() {
-        None | Some(Kind::Warning) => 0,
+        None => 0,
+        Some(Kind::Warning) => arguments.strict.into(),
         Some(Kind::Difference) => 1,
         Some(Kind::BadInput) => 2,
     })
@@ -66,6 +70,12 @@ fn test(path: &Path, update: bool) -> Result<Report, String> {
         return Ok(report);
     }
     for _ in 0..UPDATE_ROUNDS {
+        if let Some(line) = report.corrections.iter().find_map(update::Correction::lost_prose) {
+            let line = line + 1;
+            return Err(format!(
+                "Nothing was changed, since line {line} reads as prose and would be lost. Start it with `#`, or delete it."
+            ));
+        }
         let commands = report.commands;
         text = update::apply(&text, &report.corrections);
         report = Report::of(&text);

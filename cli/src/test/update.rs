@@ -78,6 +78,18 @@ impl Correction {
         })
     }
 
+    /// A line that it would take away, though it looks like a sentence and not like a reply.
+    pub fn lost_prose(&self) -> Option<usize> {
+        let is_prose = |text: &str| {
+            let words = text.split(['#', '/']).next().unwrap_or_default().trim();
+            words.starts_with(char::is_alphabetic) && (words.contains(' ') || !words.is_ascii())
+        };
+        self.edits.iter().find_map(|edit| match edit {
+            Edit::Remove(line, shown) | Edit::Replace(line, shown, _) => is_prose(shown).then_some(*line),
+            Edit::Keep(..) | Edit::Add(_) => None,
+        })
+    }
+
     /// The first shown line that is wrong, or the line after which one is missing.
     pub fn first_changed_line(&self) -> usize {
         let mut last_kept = self.last_line;

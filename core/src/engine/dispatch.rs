@@ -117,9 +117,7 @@ impl Engine {
             return Err("ERR Command not allowed inside a transaction".into());
         }
         self.authorize(id, Origin::Client, command, argv)?;
-        // Queuing takes memory too.
-        let takes_memory = command.is(flag::DENYOOM) || (in_transaction && !command.is(flag::NOT_QUEUED));
-        if takes_memory && self.may_evict() && self.is_over_maxmemory() {
+        if command.is(flag::DENYOOM) && self.may_evict() && self.is_over_maxmemory() {
             return Err(OUT_OF_MEMORY);
         }
         if command.writes() {

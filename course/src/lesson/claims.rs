@@ -12,7 +12,7 @@ type Checked<T = ()> = Result<T, String>;
 impl Lesson {
     /// Every way in which the guide, the claims or the exercise differ from what really happens.
     pub fn check_claims(&self) -> Vec<Problem> {
-        let mut results = Vec::new();
+        let mut results = self.check_parameters();
         let mut run = None;
         for page in &self.guide {
             if let Some(start) = &page.start {
@@ -28,6 +28,19 @@ impl Lesson {
             Some(Problem { message: Text::same(&result.err()?), line, column: 1 })
         };
         results.into_iter().filter_map(problem).collect()
+    }
+
+    /// A setup's `${name}` stays as it is if there is no such parameter, which is seldom meant.
+    fn check_parameters(&self) -> Vec<(u32, Checked)> {
+        let complain = |(line, name): &(u32, String)| {
+            (
+                *line,
+                Err(format!(
+                    "There is no parameter named `{name}`, so the setup keeps `${{{name}}}` as it is."
+                )),
+            )
+        };
+        self.unknown_parameters.iter().map(complain).collect()
     }
 
     fn world(&self, start: &Start) -> Checked<World> {

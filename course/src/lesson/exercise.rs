@@ -1,12 +1,13 @@
 //! An exercise: what the learner is given, what they may change, and the cases that judge a fix.
 
-use redstep_checker::{Amount, Scenario};
+use redstep_checker::{Amount, Role, Scenario};
 use redstep_protocol::{ExerciseKind, Script, Text};
 
 use super::{Lesson, Move, Start, Values, put_scripts};
 
-/// How far `renumber` moves each client's `index`.
-const RENUMBERED_BY: u32 = 100;
+/// What `renumber` puts before a program that mentions each name.
+const RENUMBERING: [(&str, &str); 2] =
+    [("index", "index = index + 100; "), ("name", "name = name:reverse(); ")];
 
 #[derive(Clone, Debug)]
 pub struct Exercise {
@@ -76,6 +77,19 @@ impl Exercise {
         self.edit.as_ref().is_none_or(|parts| parts.iter().any(|listed| listed == part))
     }
 
+    /// Whether `work` could have been made for another version of this exercise. It was not if none of its
+    /// code would be judged, or if it has other properties altogether.
+    pub fn resembles(&self, work: &Scenario) -> bool {
+        let Scenario { roles, properties, .. } = &self.scenario;
+        let is_editable = |role: &Role| self.may_edit_client(&role.name);
+        let judged = roles.iter().filter(|role| is_editable(role) || !roles.iter().any(is_editable));
+        overlap(judged.map(|role| &role.name), work.roles.iter().map(|role| &role.name))
+            && overlap(
+                properties.iter().flat_map(|property| [&property.name.en, &property.source]),
+                work.properties.iter().flat_map(|property| [&property.name.en, &property.source]),
+            )
+    }
+
     pub(super) fn starter(&self) -> Scenario {
         self.with_shown_scripts(self.scenario.clone())
     }
@@ -117,6 +131,39 @@ impl Exercise {
         let scripts = edited.scripts.iter().filter(|script| self.may_edit_script(&script.name));
         put_scripts(&mut case.scenario.scripts, scripts.cloned());
     }
+
+    /// `answer` with the edit that turned `case` into `edited`. `None` if that changed more than the
+    /// learner's code, or code that the answer no longer has.
+    pub fn with_edit_of_case(
+        &self,
+        answer: &Scenario,
+        case: &Scenario,
+        edited: &Scenario,
+    ) -> Option<Scenario> {
+        let (mut answer, mut undone) = (answer.clone(), edited.clone());
+        for (was, now) in
+            case.roles.iter().zip(&mut undone.roles).filter(|(was, now)| was.program != now.program)
+        {
+            let is_same =
+                |own: &Role| own.name == was.name && own.program == without_renumbering(&was.program);
+            let own = answer.roles.iter_mut().find(|own| is_same(own) && self.may_edit_client(&own.name))?;
+            own.program =
+                without_renumbering(&std::mem::replace(&mut now.program, was.program.clone())).into();
+        }
+        for (was, now) in
+            case.scripts.iter().zip(&mut undone.scripts).filter(|(was, now)| was.source != now.source)
+        {
+            let own = answer.scripts.iter_mut().find(|own| *own == was && self.may_edit_script(&own.name))?;
+            own.source = std::mem::replace(&mut now.source, was.source.clone());
+        }
+        (undone == *case).then_some(answer)
+    }
+}
+
+/// Whether two lists have an item in common. An empty one disagrees with none.
+fn overlap<'a>(ours: impl Iterator<Item = &'a String>, theirs: impl Iterator<Item = &'a String>) -> bool {
+    let (ours, theirs): (Vec<_>, Vec<_>) = (ours.collect(), theirs.collect());
+    ours.is_empty() || theirs.is_empty() || ours.iter().any(|item| theirs.contains(item))
 }
 
 /// Such as "Stock = 2, Buyers = 3", under the labels that the page shows.
@@ -136,9 +183,11 @@ fn renumbered(program: &str) -> String {
     let mentions = |name| {
         program.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name)
     };
-    let index = if mentions("index") { format!("index = index + {RENUMBERED_BY}; ") } else { String::new() };
-    let name = if mentions("name") { "name = name:reverse(); " } else { "" };
-    format!("{index}{name}{program}")
+    RENUMBERING.iter().filter(|(name, _)| mentions(*name)).map(|(_, code)| *code).chain([program]).collect()
+}
+
+fn without_renumbering(program: &str) -> &str {
+    RENUMBERING.iter().fold(program, |program, (_, code)| program.strip_prefix(code).unwrap_or(program))
 }
 
 /// Gives the setup, the counts and the properties other values than the programs read in `params`.

@@ -38,6 +38,8 @@ pub struct Lesson {
     pub guide: Vec<GuidePage>,
     pub exercise: Option<Exercise>,
     claims: Vec<Claim>,
+    /// Each `${name}` in a setup that names no parameter, after the setup's line.
+    unknown_parameters: Vec<(u32, String)>,
     drawings: Vec<DrawingHint>,
     names: Vec<Text>,
     companions: Vec<Companion>,

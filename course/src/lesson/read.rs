@@ -57,6 +57,7 @@ impl Lesson {
             ..Scenario::default()
         };
         extend(&mut shared, file);
+        let unknown_parameters = unknown_parameters(file, &shared);
         let mut variants = Vec::new();
         for item in file.list("variant") {
             variants.push(variant(item, &shared, &variants));
@@ -75,11 +76,27 @@ impl Lesson {
             intro: file.prose("intro"),
             order: file.get("order").map(Item::natural),
             variants,
+            unknown_parameters,
             ..Self::default()
         };
         lesson.read_course(file);
         lesson
     }
+}
+
+fn unknown_parameters(file: &Fields, shared: &Scenario) -> Vec<(u32, String)> {
+    let of_variants =
+        file.list("variant").into_iter().flat_map(Item::entries).filter(|entry| entry.key == "setup");
+    let mut unknown = Vec::new();
+    for item in file.get("setup").into_iter().chain(of_variants) {
+        let setup = Scenario { setup: item.value().as_str().unwrap_or_default().into(), ..shared.clone() }
+            .setup_lines();
+        let commands = setup.lines().filter(|line| !line.trim_start().starts_with('#'));
+        let names =
+            commands.flat_map(|line| line.split("${").skip(1)).filter_map(|rest| rest.split_once('}'));
+        unknown.extend(names.map(|(name, _)| (item.line(), name.to_owned())));
+    }
+    unknown
 }
 
 /// Parses TOML as editors save it, and gives what `read` makes of it unless that reports mistakes.

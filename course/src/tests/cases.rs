@@ -107,3 +107,10 @@ fn work_from_the_first_release_keeps_its_version() {
     assert!(shop_with("").has_version(AS_RELEASED));
     assert!(!shop_with("[[exercise.case]]\nname = 'more'").has_version(AS_RELEASED));
 }
+
+#[test]
+fn a_misspelt_parameter_is_named_even_where_it_breaks_nothing() {
+    let lesson = "format = 1\nsetup = 'MSET a ${seats} b ${seets}'\n[params]\nseats = 1";
+    let [problem] = &Lesson::parse(lesson).unwrap().check_claims()[..] else { panic!() };
+    assert!(problem.line == 2 && problem.message.en.contains("no parameter named `seets`"), "{problem:?}");
+}

@@ -42,8 +42,10 @@ impl Gradebook {
             Err(detail) => Grade::unreadable(detail),
             Ok(work) => {
                 let name = lesson_name(file.lesson.as_ref().unwrap_or(&work.lesson));
-                let is_open = self.lessons.iter().any(|(open, _)| *open == name);
-                let detail = if is_open { named_twice(&name) } else { not_open(&name) };
+                let detail = match self.lessons.iter().filter(|(open, _)| *open == name).count() {
+                    0 | 1 => not_open(&name),
+                    _ => named_twice(&name),
+                };
                 let run = file.run.clone().unwrap_or_default();
                 Grade { result: "ungraded", run, lesson: name, ..Grade::unreadable(detail) }
             }
@@ -63,10 +65,13 @@ impl Gradebook {
 
     fn find(&self, file: &HandedIn) -> Option<&(String, Lesson)> {
         let wanted = file.lesson.as_deref().map(lesson_name);
+        let work = file.work().ok();
         let ranked = self.lessons.iter().map(|open @ (name, lesson)| {
             let same_exercise = file.exercise.as_ref().is_some_and(|hash| lesson.has_version(hash));
             let same_name = wanted.as_ref().map_or(self.lessons.len() == 1, |wanted| wanted == name);
-            ((same_exercise, same_name), open)
+            let is_unrelated =
+                work.iter().zip(&lesson.exercise).any(|(work, exercise)| !exercise.resembles(&work.scenario));
+            ((same_exercise, same_name && (same_exercise || !is_unrelated)), open)
         });
         let best = ranked.clone().map(|(rank, _)| rank).max()?;
         let mut equals = ranked.filter(|(rank, _)| *rank == best).map(|(_, open)| open);
@@ -88,8 +93,8 @@ fn lesson_name(file: &str) -> String {
 
 fn not_open(name: &str) -> Text {
     text!(
-        "This work is for the lesson “{name}”, which is not open or has no exercise, so it has no mark.",
-        "这份作业属于课程“{name}”，而这一课没有打开或没有练习，因此未评分。",
+        "This work is for the lesson “{name}”, which is not open or now has other clients, other properties or no exercise, so it has no mark.",
+        "这份作业属于课程“{name}”，而这一课没有打开，或者它的客户端、性质已经不同，或者它没有练习，因此未评分。",
     )
 }
 

@@ -39,7 +39,8 @@ pub(super) struct View {
 /// The page's copy of each part.
 #[derive(Default)]
 struct Sent {
-    opened: bool,
+    /// `Open` has succeeded, and the page has yet to hear of it.
+    is_newly_opened: bool,
     /// The history's revision, as of which the choices, the model and the journal's head are current.
     revision: Option<u32>,
     journal: JournalWriter,
@@ -74,6 +75,7 @@ impl View {
 
     pub fn start_afresh(&mut self) {
         (self.sent, self.keys) = Default::default();
+        self.sent.is_newly_opened = true;
     }
 
     /// Something other than the run has changed.
@@ -87,7 +89,7 @@ impl Session {
         let mut sent = std::mem::take(&mut self.view.sent);
         let mut changes = Vec::new();
         let history = &self.history;
-        if !std::mem::replace(&mut sent.opened, true) {
+        if std::mem::take(&mut sent.is_newly_opened) {
             changes.push(Change::Opened(self.variants.lesson.as_ref().map(Lesson::outline)));
         }
         let is_rewritten = sent.revision.replace(history.revision()) != Some(history.revision());

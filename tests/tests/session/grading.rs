@@ -38,6 +38,14 @@ tests! {
         assert!(grade(&[], false).csv_row("a", "why").ends_with("ungraded,,why,shop\r\n"));
     }
 
+    fn a_right_answer_gets_no_mark_from_an_unrelated_or_faulty_lesson() {
+        let other_properties = SHOP.replace("name = \"Stock is", "name = \"It is").replace("The item is", "It is").replace("return ", "return  ");
+        for lesson in [SHOP.replace("Buyer", "Shopper"), other_properties, SHOP.replace("count(", "cuont(")] {
+            let grade = gradebook(&[("shop", &lesson)]).grade(answer().as_bytes(), false);
+            assert_eq!(mark(&grade), "Ann ungraded shop", "{lesson}");
+        }
+    }
+
     fn work_that_mail_has_wrapped_or_quoted_still_reads() {
         let work = answer();
         let wrapped = |width: usize, end: &str| -> String {

@@ -73,6 +73,38 @@ tests! {
         assert_eq!((&*page.screen.model.programs[0].source, page.values("stock")), (fix, vec!["1"]));
     }
 
+    fn a_fix_that_is_mended_in_its_failed_case_is_the_answer() {
+        let case = "[[exercise.case]]\nname = 'other numbers'\nrenumber = true";
+        let mut page = Page::lesson(&format!("{SHOP}\n{case}"));
+        page.send(Request::StartExercise);
+        let fix = r#"if index == 1 then client:decr("stock") record("sale") end"#;
+        page.edit(|model| model.programs[0].source = fix.into());
+        page.send(Request::CheckExercise);
+        page.send(Request::LoadCounterexample);
+        let (case, mend) = (page.screen.choices.variant, |code: &str| code.replace("index == 1", "client:incr('n') == 1"));
+        page.edit(|model| model.programs[0].source = mend(&model.programs[0].source));
+        assert_eq!((page.screen.choices.variant, page.screen.choices.in_exercise), (case, false));
+        page.send(Request::StartExercise);
+        assert_eq!(page.screen.model.programs[0].source, mend(fix));
+
+        // A case that has fallen behind the answer must not overwrite it.
+        page.edit(|model| model.programs[0].source = "-- newer".into());
+        page.send(Request::Variant(case));
+        page.edit(|model| model.programs[0].source += " -- older");
+        page.send(Request::StartExercise);
+        assert_eq!(page.screen.model.programs[0].source, "-- newer");
+    }
+
+    fn a_hand_out_drops_the_solution_from_work_saved_in_the_whole_lesson() {
+        let mut page = Page::lesson(SHOP);
+        page.send(Request::StartExercise);
+        page.edit(|model| model.programs[0].source = "-- mine".into());
+        page.send(Request::ShowSolution);
+        let page = Page::resume(Some(&redstep_course::without_solution(SHOP).unwrap()), &page.saved());
+        assert_eq!(page.screen.model.programs[0].source, "-- mine");
+        assert!(page.screen.choices.variants.iter().all(|title| title.en != "Solution"));
+    }
+
     fn one_schedule_is_compared_across_variants() {
         let mut page = Page::lesson(SHOP);
         page.steps(&[0, 1, 0, 1]);

@@ -108,7 +108,8 @@ fn people() -> AnyView {
     let people = storage::people();
     let newcomer = people.last().map_or(0, |last| last.number.saturating_add(1));
     let failed = RwSignal::new(false);
-    let become_person = move |number| match storage::choose_person(number) {
+    let new_name = RwSignal::new(String::new());
+    let become_person = move |number, name: &str| match storage::choose_person(number, name) {
         Ok(()) => start_again(),
         Err(_) => failed.set(true),
     };
@@ -121,7 +122,7 @@ fn people() -> AnyView {
             "row",
             vec![
                 button(tf!("Go on as {name}", "以“{name}”的身份继续"), move || {
-                    become_person(number)
+                    become_person(number, "")
                 })
                 .view(),
             ],
@@ -137,11 +138,16 @@ fn people() -> AnyView {
             start_again();
         }
     };
-    let actions = vec![
-        button(t!("Start as someone new", "以新用户身份开始"), move || become_person(newcomer))
-            .class("button primary")
-            .view(),
-        button(t!("Delete my work from this browser", "从这个浏览器删除我的内容"), delete).view(),
+    let start = move || become_person(newcomer, new_name.get_untracked().trim());
+    let actions = [
+        text_field(t!("Name of someone new", "新用户的姓名"), new_name),
+        div(
+            "row",
+            vec![
+                button(t!("Start as someone new", "以新用户身份开始"), start).class("button primary").view(),
+                button(t!("Delete my work from this browser", "从这个浏览器删除我的内容"), delete).view(),
+            ],
+        ),
     ];
     let failure = live(move || {
         let reason = t!("The browser's storage is full or blocked.", "浏览器存储空间已满或被禁用。");
@@ -153,7 +159,7 @@ fn people() -> AnyView {
             "Each person has work and progress of their own. There are no passwords, so export your work and delete it if others must not see it.",
             "每个人都有自己的内容和进度。这里没有密码，如果不想让别人看到，请先导出，再删除。",
         ),
-        people.into_iter().map(row).chain([div("row", actions), failure]).collect(),
+        people.into_iter().map(row).chain(actions).chain([failure]).collect(),
     )
 }
 
@@ -163,7 +169,7 @@ fn name_field(name: String) -> AnyView {
         let name = name.read();
         seen.inspect(|()| Storage::Browser.remember(NAME_KEY, name.trim()));
     });
-    text_field(t!("Your name", "你的姓名"), name)
+    text_field(t!("The work on show belongs to", "当前的内容属于"), name)
 }
 
 /// Nothing that the page holds in memory may pass to the next person.

@@ -182,6 +182,7 @@ impl Session {
             if update.answer { connection.unanswered.pop_front().flatten() } else { None }
         });
         set_if_changed(self.slow, false);
+        self.note_whether_opened(update.changes.iter().any(|change| matches!(change, Change::Opened(_))));
         let result = update.changes.into_iter().fold(None, |result, change| self.apply(change).or(result));
         match (callback, result) {
             (Some(callback), Some(Change::Refused(problems))) => callback(Answer::Refused(problems)),

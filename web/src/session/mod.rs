@@ -235,7 +235,6 @@ impl Session {
     }
 
     fn forget_all_but(self, outline: Option<Outline>) {
-        self.note_opened();
         self.outline.set(outline);
         self.choices.set(Choices::default());
         self.model.set(Model::default());

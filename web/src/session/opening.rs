@@ -149,8 +149,9 @@ impl Session {
         self.inner().opening.borrow().replaying.is_some()
     }
 
-    pub(super) fn note_opened(self) {
-        self.inner().opening.borrow_mut().is_taken = true;
+    /// Comes before each answer, so that an abandoned attempt's success is not taken for this one's.
+    pub(super) fn note_whether_opened(self, is_opened: bool) {
+        self.inner().opening.borrow_mut().is_taken = is_opened;
     }
 
     pub(super) fn note_end_of_replay(self) {
@@ -239,7 +240,7 @@ impl Session {
             Storage::Tab.remember(REPLAYING_KEY, &opening.source.storage_key());
         }
         opening.replaying = Some(open.clone());
-        (opening.is_taken, opening.answered) = (false, false);
+        opening.answered = false;
         opening.serial += 1;
         let serial = opening.serial;
         drop(opening);

@@ -2,7 +2,7 @@
 
 use redstep_protocol::Text;
 
-use super::scope::{OWN_LESSON, is_personal};
+use super::scope::{OWN_LESSON, is_personal, items_elsewhere};
 use super::work::stamp;
 use super::{Storage, WriteError, from_json, to_json, versions};
 use crate::host::Host;
@@ -22,6 +22,14 @@ pub(crate) async fn export(host: &Host) -> Option<String> {
     for (storage, key) in stored.chain(private) {
         let item = storage.read(&key).map(|value| (key, value));
         items.extend(item.filter(|item| !items.contains(item)));
+    }
+    // Work in other hand-outs travels as earlier versions, so that it replaces nothing.
+    for (key, value) in items_elsewhere() {
+        if is_run(&key) {
+            items.push((format!("spare:{key}"), value));
+        } else if key.starts_with("earlier:") || key.starts_with("spare:") {
+            items.push((key, value));
+        }
     }
     let packed = host.pack(&to_json(&items).filter(|_| !items.is_empty())?).await?;
     Some(format!("{SIGNATURE} {VERSION}\n{packed}\n"))

@@ -32,7 +32,11 @@ impl Storage {
     }
 
     pub(crate) fn write(self, key: &str, value: &str) -> Result<(), WriteError> {
-        self.area().ok_or(WriteError::Blocked)?.set_item(&full_key(key), value).map_err(|error| {
+        self.write_full(&full_key(key), value)
+    }
+
+    fn write_full(self, full_key: &str, value: &str) -> Result<(), WriteError> {
+        self.area().ok_or(WriteError::Blocked)?.set_item(full_key, value).map_err(|error| {
             let name = js_sys::Reflect::get(&error, &JsValue::from_str("name")).unwrap_or_default();
             if name == "QuotaExceededError" { WriteError::Full } else { WriteError::Blocked }
         })

@@ -76,19 +76,19 @@ pub(crate) fn people() -> Vec<Person> {
     let current = Scope::current().person;
     let full_keys = Storage::Browser.full_keys();
     let known = full_keys.iter().filter_map(|full_key| owner(full_key)).chain([current]);
-    let person = |number| {
-        let name_key = Scope { person: number, ..Scope::default() }.full_key(NAME_KEY);
-        Person {
-            number,
-            name: Storage::Browser.read_full(&name_key).unwrap_or_default(),
-            is_current: number == current,
-        }
+    let person = |number| Person {
+        number,
+        name: Storage::Browser.read_full(&name_key(number)).unwrap_or_default(),
+        is_current: number == current,
     };
     known.collect::<BTreeSet<_>>().into_iter().map(person).collect()
 }
 
-/// Takes effect when the page is loaded again.
-pub(crate) fn choose_person(number: u32) -> Result<(), super::WriteError> {
+/// Takes effect when the page is loaded again. An empty name leaves them the one that they have.
+pub(crate) fn choose_person(number: u32, name: &str) -> Result<(), super::WriteError> {
+    if !name.is_empty() {
+        Storage::Browser.write_full(&name_key(number), name)?;
+    }
     Storage::Browser.write(PERSON_KEY, &number.to_string())
 }
 
@@ -99,6 +99,21 @@ pub(crate) fn delete_own_work() {
         let own = storage.full_keys().into_iter().filter(|full_key| owner(full_key) == Some(person));
         own.for_each(|full_key| storage.remove_full(&full_key));
     }
+}
+
+fn name_key(person: u32) -> String {
+    Scope { person, ..Scope::default() }.full_key(NAME_KEY)
+}
+
+/// The keys and values that the current person has in other hand-outs.
+pub(super) fn items_elsewhere() -> Vec<(String, String)> {
+    let current = Scope::current();
+    let item = |full_key: String| {
+        let (scope, key) = Scope::parse(&full_key)?;
+        let is_theirs = scope.person == current.person && scope != current;
+        Some((is_theirs.then(|| key.to_owned())?, Storage::Browser.read_full(&full_key)?))
+    };
+    Storage::Browser.full_keys().into_iter().filter_map(item).collect()
 }
 
 fn owner(full_key: &str) -> Option<u32> {

@@ -2,7 +2,7 @@
 
 use redstep_protocol::limits::EARLIER_VERSIONS;
 
-use super::scope::Scope;
+use super::scope::items_elsewhere;
 use super::work::{continues, stamp};
 use super::{Storage, WriteError};
 
@@ -32,13 +32,8 @@ pub(crate) fn earlier(key: &str) -> Vec<Version> {
 
 /// This person's work under `key` in other hand-outs, such as the one that a teacher has since corrected.
 pub(crate) fn elsewhere(key: &str) -> Vec<Version> {
-    let current = Scope::current();
-    let version = |full_key: String| {
-        Scope::parse(&full_key)
-            .filter(|(scope, other)| *other == key && scope.person == current.person && *scope != current)?;
-        Some(Version { work: Storage::Browser.read_full(&full_key)?, time: None, key: None })
-    };
-    Storage::Browser.full_keys().into_iter().filter_map(version).collect()
+    let found = items_elsewhere().into_iter().filter(|(other, _)| other == key);
+    found.map(|(_, work)| Version { work, time: None, key: None }).collect()
 }
 
 /// Adds `work` to the earlier versions under `key`.

@@ -2,6 +2,7 @@
 
 use leptos::html::Dialog;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
 use super::button;
 
@@ -14,7 +15,12 @@ pub(crate) fn modal(
 ) -> AnyView {
     let dialog = NodeRef::<Dialog>::new();
     Effect::new(move || match (dialog.get(), open.get()) {
-        (Some(dialog), true) => _ = dialog.show_modal(),
+        (Some(dialog), true) => {
+            _ = dialog.show_modal();
+            // A question is answered before the dialog is closed, though its ✕ comes first.
+            let field = dialog.query_selector("label > input").ok().flatten();
+            field.iter().for_each(|field| _ = field.unchecked_ref::<web_sys::HtmlElement>().focus());
+        }
         (Some(dialog), false) => dialog.close(),
         (None, _) => {}
     });
