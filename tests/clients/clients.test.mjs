@@ -42,8 +42,10 @@ describe('client libraries', { concurrency: true, timeout: 900_000 }, () => {
 
   test('Python: redis-py', async t => {
     const { port } = await startRedstep(t, '--clock', 'virtual')
-    await run(t, 'python', 'ruff check')
-    await run(t, 'python', 'ruff format --check')
+    const bench = '../../../tools/bench'
+    await run(t, 'python', `ruff check . ${bench}`)
+    await run(t, 'python', `ruff check --select ANN ${bench}`)
+    await run(t, 'python', `ruff format --check . ${bench}`)
     assert.match(await run(t, 'python', 'python -m unittest', port), /Ran [1-9]\d* tests/)
   })
 })

@@ -1,6 +1,7 @@
 // ./dev bench: measures a release build, and prints the tables of docs/performance.md.
 import { availableParallelism, cpus } from 'node:os'
 import { buildPackage } from '../build/package.ts'
+import { reportFindRace } from './find-race.ts'
 import { reportMemory } from './memory.ts'
 import { reportRaces } from './races.ts'
 import { startRedis } from './redis-server.ts'
@@ -17,6 +18,7 @@ const REPORTS: Record<string, (redisPort: number) => void | Promise<void>> = {
   scale: reportScale,
   server: reportServer,
   races: reportRaces,
+  'find-race': reportFindRace,
   session: reportSession,
 }
 

@@ -1,4 +1,4 @@
-// The race finder on the overselling lesson, in the page's own WebAssembly module in each browser.
+// The race finder: on the overselling lesson in the page's own WebAssembly module in each browser, then its reductions.
 import { readFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { browserNames, launchBrowser } from '../browsers.ts'
@@ -6,6 +6,7 @@ import { compile, moduleFiles } from '../build/wasm.ts'
 import { ROOT } from '../paths.ts'
 import { serveDirectory } from '../static-server.ts'
 import { median, printTable, rounded } from './measure.ts'
+import { reportReductions } from './reductions.ts'
 
 const RUNS = 3
 const CASES = [
@@ -74,4 +75,5 @@ export async function reportRaces(): Promise<void> {
   }
   server.close()
   printTable('The race finder', ['Browser', 'Overselling', 'Verdict', 'States', 'Milliseconds', 'States a second'], rows)
+  reportReductions()
 }

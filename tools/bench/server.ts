@@ -3,12 +3,11 @@ import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync, readdirSync } from 'node:fs'
 import { connect } from 'node:net'
-import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { Redis } from 'ioredis'
-import { progress, run } from '../build/run.ts'
-import { CARGO_TARGET } from '../paths.ts'
+import { progress } from '../build/run.ts'
 import { median, printTable, rounded } from './measure.ts'
+import { buildProgram, PROGRAM } from './program.ts'
 import { type RunningServer, endWithThisProcess, startRedis } from './redis-server.ts'
 
 const HOST = '127.0.0.1'
@@ -18,8 +17,7 @@ const COMMANDS = ['SET', 'GET', 'INCR', 'LPUSH', 'LPOP', 'SADD', 'HSET', 'ZADD',
 type Work = (server: RunningServer, client: Redis) => Promise<number>
 
 async function startRedstep(): Promise<RunningServer> {
-  const program = process.env.REDSTEP_PROGRAM ?? join(CARGO_TARGET, 'release/redstep')
-  const child = spawn(program, ['serve', '--port', '0'], { stdio: ['ignore', 'pipe', 'ignore'] })
+  const child = spawn(PROGRAM, ['serve', '--port', '0'], { stdio: ['ignore', 'pipe', 'ignore'] })
   endWithThisProcess(child)
   const [line] = (await once(child.stdout, 'data')) as [Buffer]
   return { child, port: Number(/:(\d+)/.exec(line.toString())![1]) }
@@ -96,7 +94,7 @@ const benchmark = (command: string): Work => async server => {
 }
 
 export async function reportServer(): Promise<void> {
-  if (!process.env.REDSTEP_PROGRAM) run('cargo', ['build', '--release', '--package', 'redstep-cli'])
+  buildProgram()
   const header = ['Redstep', 'Redis', 'Ratio']
   const rows = []
   for (const count of [20_000, 80_000]) rows.push(await compare(`A script reads ${rounded(count)} JSON strings, in seconds`, readJson(count)))
