@@ -25,3 +25,8 @@ test('findRace works', async () => {
   const verdict = await findRace({ connect: url => new Redis(url), clients: [claim, claim], always: async redis => (await redis.get('owner')) < 2 })
   expect(String(verdict)).toMatch(/^Broken.*INCR owner .*node\.jest\.cjs:23/s)
 })
+
+test('findRace finds a rejection that nobody handles', async () => {
+  const client = redis => void redis.ping().then(() => Promise.reject(new Error('no stock')))
+  expect(String(await findRace({ connect: url => new Redis(url), clients: [client] }))).toMatch(/^Broken: Client 1 threw Error: no stock/)
+})

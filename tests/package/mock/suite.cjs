@@ -44,6 +44,12 @@ module.exports = ({ test, afterEach, Redis, bullmq, memory, timers }) => {
     assert.ok((await redis.time())[0] * 1000 <= Date.now())
   })
 
+  test('a reset takes back the time that `advance` added', async () => {
+    await memory.getEngine().advance(86_400_000)
+    await memory.resetEngines()
+    assert.ok((await new Redis().time())[0] * 1000 <= Date.now())
+  })
+
   if (!bullmq) return
   test('BullMQ runs a job that is delayed by an hour', async () => {
     timers.fake(Date.now())

@@ -1,17 +1,25 @@
 // Clients that the search cannot follow, bad options, and what is left afterwards.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { pbkdf2, randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { readFile } from 'node:fs/promises'
+import { createRequire } from 'node:module'
 import { createServer, Socket } from 'node:net'
 import { afterEach, test } from 'node:test'
+import { promisify } from 'node:util'
+import { gzip, gzipSync } from 'node:zlib'
 import Redis from 'ioredis'
+import { createEngine } from 'redstep'
 import MemoryRedis from 'redstep/ioredis'
 import { findRace } from 'redstep/race'
 import { expectVerdict, ioredis, sleep, testBoth } from './harness.mjs'
 import { naive, script, shop } from './shop.mjs'
 
-const patchable = () => [Date, Date.now, Math.random, performance.now, process.hrtime, process.emit, console.log, Socket.prototype.connect, Redis.prototype.sendCommand]
+const patchable = () => [
+  ...[Date, Date.now, Date.prototype.constructor, Math.random, performance.now, process.hrtime, process.emit, console.log],
+  ...[Socket.prototype.connect, Socket.prototype._write, Redis.prototype.sendCommand],
+]
 const before = patchable()
 afterEach(() => assert.deepEqual(patchable(), before))
 
@@ -30,6 +38,35 @@ test('a client that waits for something unseen gets no verdict', async () => {
   await expectVerdict('unknown', { clients: [naive, () => new Promise(() => {})] }, /Client 2 waits for something/)
   await expectVerdict('unknown', { clients: [() => readFile(new URL(import.meta.url))] }, /waits for a file/)
   await expectVerdict('unknown', { clients: [naive], always: () => sleep(1) }, /`always` waits/)
+})
+
+test('crypto and zlib may be used, but not awaited', async () => {
+  await expectVerdict('safe', { clients: [redis => redis.set('k', gzipSync('a')).then(() => randomBytes(8))] })
+  for (const work of [() => promisify(gzip)('a'), () => promisify(randomBytes)(8), () => promisify(pbkdf2)('a', 'b', 1, 8, 'sha1')]) {
+    await expectVerdict('unknown', { clients: [redis => void work().then(() => redis.del('k')), naive] }, /asynchronous crypto or zlib/)
+  }
+})
+
+test('code that ignores the client that it is given gets no verdict', async t => {
+  const engine = await createEngine()
+  const others = [new MemoryRedis(), new Redis((await engine.listen()).url)]
+  t.after(() => {
+    for (const other of others) other.disconnect()
+    engine.close()
+  })
+  for (const other of others) {
+    await other.set('stock', 1)
+    await expectVerdict('unknown', shop(() => naive(other), 2, 1), /Client 1 used a connection that was not made from/)
+  }
+  let kept
+  await expectVerdict('unknown', { setup: redis => void (kept = redis), clients: [() => naive(kept)] }, /used the connection of setup/)
+  await expectVerdict('unknown', { clients: [() => naive, () => naive] }, /nothing to order/)
+})
+
+test('a listener that setup leaves gets no verdict', async () => {
+  for (const setup of [redis => redis.duplicate().subscribe('news'), redis => void redis.blpop('q', 0)]) {
+    await expectVerdict('unknown', { setup, clients: [naive] }, /setup leaves a connection blocked or subscribed/)
+  }
 })
 
 test('a client that never ends gets no verdict', async () => {
@@ -67,7 +104,16 @@ testBoth('what a client throws is a finding, wherever it is thrown', async expec
 test('a property leaves no trace, and an empty proof says so', async () => {
   await expectVerdict('safe', { clients: [naive, naive], always: async redis => (await redis.incr('n')) === 1 })
   await expectVerdict('safe', { clients: [naive] }, /no property[^]*nobody to race with/)
-  await expectVerdict('safe', { clients: [naive, naive], finally: redis => redis.exists('k') }, /Only false breaks it/)
+})
+
+test('a property whose answer is unclear gets no verdict', async () => {
+  await expectVerdict('unknown', { clients: [naive, naive], finally: redis => redis.exists('k') }, /Return true or false/)
+})
+
+test('searches by `import` and by `require` can end in either order', async () => {
+  const required = createRequire(import.meta.url)('redstep/race').findRace
+  const search = (find, buyers) => find({ connect: ioredis, ...shop(script, buyers, 1) })
+  for (const buyers of [[1, 3], [3, 1]]) await Promise.all([search(findRace, buyers[0]), search(required, buyers[1])])
 })
 
 test('searches can overlap, and other code keeps the real clock meanwhile', async () => {
@@ -84,6 +130,7 @@ test('bad options are named', async t => {
   await refused({ client: [] }, /no option 'client'/)
   await refused({ clients: [] }, /clients must be a list/)
   await refused({ clients: [Promise.resolve()] }, /clients\[0\] must be a function/)
+  await refused({ clients: [{ run: naive, daemon: 'no' }] }, /daemon must be true or false/)
   await refused({ explore: { crash: 1 } }, /no fault 'crash'/)
   await refused({ explore: { drops: true } }, /drops must be a whole number/)
   await refused({ explore: { maxPause: 1 } }, /needs pauses/)

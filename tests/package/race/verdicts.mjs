@@ -87,6 +87,7 @@ testBoth('clients live on the clock of the engine', async expect => {
     await send(redis, 'BLPOP', 'nothing', 60)
     const [seconds] = await send(redis, 'TIME')
     assert.deepEqual([new Date() - start, performance.now() - mark, seconds * 1000], [3_660_000, 3_660_000, Date.now()])
+    assert.deepEqual([Date(), new Date().constructor], [String(new Date()), Date])
   }
   await expect('safe', { clients: [client] })
 })
@@ -134,6 +135,11 @@ test('`finally` is checked while a daemon polls', async () => {
   const race = work => ({ clients: [redis => redis.rpush('jobs', 'a'), poll(work)], finally: async redis => (await redis.get('done')) === '1' })
   await expectVerdict('safe', race(redis => redis.incr('done')))
   await expectVerdict('broken', race(() => {}), /`finally`/)
+})
+
+test("a daemon's interval goes on after the others have returned", async () => {
+  const sweeper = { daemon: true, run: redis => void setInterval(() => redis.del('k'), 1000) }
+  await expectVerdict('broken', { setup: redis => redis.set('k', 1), clients: [naive, sweeper], always: async redis => (await redis.exists('k')) === 1 })
 })
 
 testBoth('a wake-up on a second connection is missed unless the client subscribes before it looks', async expect => {

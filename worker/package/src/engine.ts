@@ -29,6 +29,8 @@ export class WasmEngine implements Engine, Receiver {
   #responses = 0
   readonly #awaited: Awaited[] = []
   #now = 0
+  /** How far `advance` has put a real clock ahead since the last reset. */
+  #lead = 0
   #ended = new Error('The engine is closed')
 
   constructor(channel: Channel, { realClock, startTime, words }: Settings) {
@@ -104,6 +106,7 @@ export class WasmEngine implements Engine, Receiver {
       throw new RangeError(`advance needs a number of milliseconds, zero or more, not ${String(milliseconds)}`)
     }
     this.#clock?.catchUp()
+    if (this.#clock) this.#lead += Math.round(milliseconds)
     await this.#ask(Request.Advance, [Math.round(milliseconds)])
   }
 
@@ -116,6 +119,8 @@ export class WasmEngine implements Engine, Receiver {
   }
 
   async reset(): Promise<void> {
+    if (this.#lead > 0) this.#tell(Request.SetBack, 0, [this.#lead])
+    this.#lead = 0
     await Promise.all([this.#ask(Request.Clear, []), this.acceptConnections()])
   }
 

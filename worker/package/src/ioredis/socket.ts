@@ -1,6 +1,8 @@
+import { channel } from 'node:diagnostics_channel'
 import { Duplex } from 'node:stream'
 import { setImmediate } from 'node:timers'
 import type { WasmEngine } from '../engine.ts'
+import { MEMORY_WRITES } from '../race/address.ts'
 import { soon } from '../soon.ts'
 import type { Stream } from '../stream.ts'
 
@@ -11,6 +13,7 @@ const DELIVERIES_A_TURN = 1000
 /** A request is copied into the module's memory, so a large write goes in parts. */
 const PART_BYTES = 1 << 20
 
+const writes = channel(MEMORY_WRITES)
 let lastPort = 0
 
 /** As much of a socket as ioredis uses, with an engine at its other end. */
@@ -44,6 +47,7 @@ export class MemorySocket extends Duplex {
   override _read(): void {}
 
   override _write(bytes: Buffer, _encoding: string, done: () => void): void {
+    writes.publish(this)
     for (let at = 0; at < bytes.length; at += PART_BYTES) this.#stream?.write(bytes.subarray(at, at + PART_BYTES))
     done()
   }

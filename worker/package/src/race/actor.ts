@@ -22,6 +22,15 @@ const UNSEEN: Record<string, string> = {
   WORKER: 'a worker',
 }
 
+/** Requests that Node makes for `crypto` and `zlib`, whether or not they go to another thread. */
+const MAYBE_THREADED = /REQUEST$|^ZLIB$/
+
+/** One that has gone to another thread has a callback. */
+interface Request {
+  ondone?: unknown
+  cb?: unknown
+}
+
 /** How ioredis and node-redis say that a command failed for want of a connection. */
 const LOST_CONNECTION =
   /^(Abort|MaxRetriesPerRequest|SocketClosedUnexpectedly|ClientOffline|ClientClosed|DisconnectsClient|ReconnectStrategy)Error |Connection is closed|Stream isn't writeable|reconnected after WATCH/
@@ -56,16 +65,17 @@ export class Actor implements Sandboxed {
   readonly #stage: Stage
   readonly #connections: Connection[] = []
   readonly #steps: ((() => void) | undefined)[] = []
+  readonly #requests: Request[] = []
   #redis: Promise<unknown> | undefined
   #library: Record<string, unknown> | undefined
   readonly #random: () => number
   #isStopped = false
 
-  constructor(client: number, name: string, stage: Stage) {
+  constructor(client: number, name: string, stage: Stage, isDaemon: boolean) {
     this.#client = client
     this.#name = name
     this.#stage = stage
-    this.timers = new Timers(client)
+    this.timers = new Timers(client, isDaemon)
     this.#random = randomSource(stage.seed, client)
   }
 
@@ -109,6 +119,7 @@ export class Actor implements Sandboxed {
   flush(): void {
     for (const number of this.#connections.keys()) this.#flush(number)
     this.#stage.effects.push(...this.timers.takeEffects())
+    if (this.#requests.splice(0).some(({ ondone, cb }) => ondone ?? cb)) this.#waitsFor('asynchronous crypto or zlib')
   }
 
   /**
@@ -166,9 +177,16 @@ export class Actor implements Sandboxed {
   notice(type: string, resource: object): void {
     if (type === 'Timeout') this.timers.adopt(resource as Timeout)
     else if (type === 'Immediate') this.timers.watch(resource as Immediate)
-    else if (UNSEEN[type]) {
-      this.#stage.unseen ??= `${this.#name} waits for ${UNSEEN[type]}, which the search cannot schedule. Do that before findRace, or put a fake behind step()`
-    }
+    else if (UNSEEN[type]) this.#waitsFor(UNSEEN[type])
+    else if (MAYBE_THREADED.test(type)) this.#requests.push(resource)
+  }
+
+  wroteElsewhere(): void {
+    this.#stage.unseen ??= `${this.#name} used a connection that was not made from the address that connect is given. Hand your code the client that it is called with`
+  }
+
+  #waitsFor(thing: string): void {
+    this.#stage.unseen ??= `${this.#name} waits for ${thing}, which the search cannot schedule. Do that before findRace, or put a fake behind step()`
   }
 
   fail(error: unknown): void {

@@ -67,6 +67,12 @@ async function decide(runner: Runner): Promise<Verdict> {
 /** Throws `Found` unless it can give another verdict. */
 async function prove(runner: Runner): Promise<Verdict> {
   const search = await complete(new Search(runner))
+  if (!runner.noticed.has('steps')) {
+    throw new NoVerdict('No client sent a command to the address that connect is given, or called step(), so there was nothing to order')
+  }
+  if (runner.noticed.has('value')) {
+    throw new NoVerdict('A property returned 0, null or the like, which may or may not mean that it broke. Return true or false, or throw')
+  }
   if (!runner.mode.merges) return safe(runner, search.states, true)
   try {
     if (search.hasFewSchedules(FEW_SCHEDULES)) {

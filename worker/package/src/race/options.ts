@@ -50,6 +50,7 @@ function readClient(given: Options['clients'][number], index: number): Scenario[
   rejectUnknown('option of a client', client, ['run', 'name', 'daemon'])
   const { run, name = `Client ${index + 1}`, daemon = false } = client
   check(`clients[${index}].name`, name, 'some text', typeof name === 'string' && name.trim() !== '')
+  check(`clients[${index}].daemon`, daemon, 'true or false', typeof daemon === 'boolean')
   return { run, name, daemon }
 }
 

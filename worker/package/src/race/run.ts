@@ -43,7 +43,8 @@ export class Run {
     this.#setting = setting
     this.world = new World(setting, servers.create(scenario.seed))
     this.#stage = { servers, seed: scenario.seed, now: this.world.now, effects: [], readClock: false, drew: false, working: 0 }
-    this.#actors = this.world.clients.map((_, client) => new Actor(client, this.world.nameOf(client), this.#stage))
+    const isDaemon = (client: number) => scenario.clients[client]?.daemon ?? false
+    this.#actors = this.world.clients.map((_, client) => new Actor(client, this.world.nameOf(client), this.#stage, isDaemon(client)))
     this.#tokens = new Tokens(setting.tokens)
     if (!reported) return
     this.world.log = []
@@ -67,6 +68,9 @@ export class Run {
       await this.#settle()
     }
     this.#rethrow(observer)
+    if (world.clients[observer]!.connections.some(connection => world.isListening(connection))) {
+      throw new NoVerdict('setup leaves a connection blocked or subscribed, which would never be served. Make that code a client with daemon: true')
+    }
     for (let client = 0; client < observer; client++) {
       world.inputs.push({ kind: 'connect', client })
       await this.#settle()
@@ -176,6 +180,9 @@ export class Run {
       this.#stage.now = world.now
       this.#tell(input)
       const reaction = await this.#quiet()
+      if (input.client !== world.observer && reaction.effects.some(({ client, kind }) => client === world.observer && kind === 'send')) {
+        throw new NoVerdict(`${world.nameOf(input.client)} used the connection of setup, whose commands are no steps. Hand your code the client that it is called with`)
+      }
       if (mode.merges && reaction.effects.some(({ client }) => client !== input.client)) {
         throw new Restart({ merges: false }, 'one client wakes another without Redis')
       }

@@ -1,8 +1,12 @@
 // Gives code that runs as a client a clock, chance, timers and a network of its own. All other code
 // in the process, such as the test runner's, gets the real ones.
 import { AsyncLocalStorage, createHook } from 'node:async_hooks'
+import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { Socket } from 'node:net'
 import { performance as nodePerformance } from 'node:perf_hooks'
+import { runInThisContext } from 'node:vm'
+import { MEMORY_WRITES } from './address.ts'
+import { replace } from './replace.ts'
 import { START_TIME } from './server.ts'
 
 export interface Sandboxed {
@@ -12,6 +16,8 @@ export interface Sandboxed {
   connect(socket: Socket, args: unknown[]): void
   /** Node has made a timer, a request or a handle for it. */
   notice(type: string, resource: object): void
+  /** It has written to a connection that the search does not hold. */
+  wroteElsewhere(): void
   fail(error: unknown): void
 }
 
@@ -42,13 +48,6 @@ export async function withSandbox<Value>(work: () => Promise<Value>): Promise<Va
   }
 }
 
-/** Replaces a property until the returned function is called. */
-export function replace(owner: object, name: string, value: unknown): () => void {
-  const before = Object.getOwnPropertyDescriptor(owner, name)
-  Object.defineProperty(owner, name, { value, configurable: true, writable: true, enumerable: before?.enumerable })
-  return () => void (before ? Object.defineProperty(owner, name, before) : Reflect.deleteProperty(owner, name))
-}
-
 /** `inside` is what the method does for a client. It can call the real one. */
 function patch(owner: object, name: string, inside: (client: Sandboxed, args: unknown[], real: () => unknown, self: unknown) => unknown): void {
   const apply = (method: Method, self: unknown, args: unknown[]) => {
@@ -68,7 +67,8 @@ function install(): void {
     const client = args.length === 0 && context.getStore()
     return Reflect.construct(RealDate, client ? [client.now()] : args, target) as Date
   }
-  undo.push(replace(globalThis, 'Date', new Proxy(RealDate, { construct })))
+  const ClientDate = new Proxy(RealDate, { construct, apply: () => String(construct(RealDate, [], RealDate)) })
+  undo.push(replace(globalThis, 'Date', ClientDate), replace(RealDate.prototype, 'constructor', ClientDate))
   for (const owner of new Set([performance, nodePerformance])) {
     patch(owner, 'now', (client, _, real) => (isCalledByNodeRedis() ? real() : elapsed(client)))
   }
@@ -82,7 +82,18 @@ function install(): void {
     client.connect(socket as Socket, args)
     return socket
   })
-  patch(process, 'emit', (client, [event, error], real) => {
+  // The search's own sockets have methods of their own, so these see only the others.
+  for (const name of ['_write', '_writev']) {
+    patch(Socket.prototype, name, (client, _, real, socket) => {
+      if (socket !== process.stdout && socket !== process.stderr) client.wroteElsewhere()
+      return real()
+    })
+  }
+  const wroteInMemory = () => context.getStore()?.wroteElsewhere()
+  subscribe(MEMORY_WRITES, wroteInMemory)
+  undo.push(() => unsubscribe(MEMORY_WRITES, wroteInMemory))
+  // Under Jest, `process` is a copy that Node tells nothing.
+  patch(runInThisContext('process') as object, 'emit', (client, [event, error], real) => {
     if (event !== 'uncaughtException' && event !== 'unhandledRejection') return real()
     client.fail(error)
     return true

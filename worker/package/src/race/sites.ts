@@ -2,7 +2,8 @@
 // to, so the place is noted where the command joins the library's queue.
 import { relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { context, replace } from './sandbox.ts'
+import { replace } from './replace.ts'
+import { context } from './sandbox.ts'
 
 const REDIS_LIBRARY = /[\\/]node_modules[\\/](ioredis[^\\/]*|@redis|standard-as-callback)[\\/]/
 

@@ -26,6 +26,7 @@ interface Timer {
 
 export class Timers {
   readonly #client: number
+  readonly #isDaemon: boolean
   readonly #all: Timeout[] = []
   /** Timers that the world knows, at their numbers. A number is used again, so that the laps of a loop look alike. */
   readonly #known: (Timer | undefined)[] = []
@@ -34,8 +35,9 @@ export class Timers {
   #immediates: Immediate[] = []
   #isStopped = false
 
-  constructor(client: number) {
+  constructor(client: number, isDaemon: boolean) {
     this.#client = client
+    this.#isDaemon = isDaemon
   }
 
   /** Called while Node is making the timer, before it is put in line. */
@@ -83,7 +85,7 @@ export class Timers {
       if (timeout._destroyed) continue
       const number = [...this.#known, undefined].indexOf(undefined)
       this.#known[number] = timer
-      effects.push({ kind: 'set', client, timer: number, delay, holds: timeout.hasRef() && !timeout._repeat })
+      effects.push({ kind: 'set', client, timer: number, delay, holds: timeout.hasRef() && (this.#isDaemon || !timeout._repeat) })
     }
     this.#fresh.clear()
     return effects

@@ -39,13 +39,12 @@ export function safe(runner: Runner, states: number, ranEverySchedule: boolean):
     noticed.has('seed') && `Math.random() and Redis's random choices are those of seed ${scenario.seed}`,
     tokens.size > 0 && 'random tokens never collide, and only whether two are equal matters',
     noticed.has('loops') && `a loop that went round ${PROBED_LAPS.toLocaleString('en')} times unchanged is the same on every lap`,
-    noticed.has('timers') && 'intervals and unreferenced timers stop once every client has returned',
+    noticed.has('timers') && "unreferenced timers, and intervals other than a daemon's, stop once every client has returned",
   ].filter(text => text !== false)
   const warnings = [
     !scenario.always && !scenario.finally && 'There is no property, so only errors and stuck clients were looked for',
     scenario.clients.length < 2 && crashes + drops === 0 && !pauses && 'One client with no fault has nobody to race with',
     noticed.has('horizon') && 'Some runs reach the horizon before they end, and `finally` is not checked in those',
-    noticed.has('value') && 'A property returned something other than a boolean, such as 0 or null. Only false breaks it',
   ].filter(text => text !== false)
   return verdict(runner, { outcome: 'safe', assumptions, warnings }, [
     `Safe in all ${count(states, 'state')}, after ${count(runner.runs, 'run')}, if:`,

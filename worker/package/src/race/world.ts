@@ -11,8 +11,8 @@ export interface Rules {
   scenario: Scenario
   mode: Mode
   memory: Memory
-  /** What the verdict must own up to. */
-  noticed: Set<'seed' | 'horizon' | 'timers' | 'loops' | 'value'>
+  /** What the verdict must own up to, and whether any client has sent a command or called `step`. */
+  noticed: Set<'seed' | 'horizon' | 'timers' | 'loops' | 'value' | 'steps'>
 }
 
 export interface Connection {
@@ -125,6 +125,11 @@ export class World {
     return this.look.connections[this.#openConnections().indexOf(connection)] ?? [null, false]
   }
 
+  /** Unlike `lookAt`, this also knows the observer's connections. */
+  isListening({ id, open, blocked, hasSubscribed }: Connection): boolean {
+    return open && (blocked || (hasSubscribed && this.server.look([id]).connections[0]![1]))
+  }
+
   /** Equal for two worlds only if the same things can happen in both. */
   get key(): string {
     const { mode, scenario } = this.rules
@@ -157,6 +162,7 @@ export class World {
       return this.#deliver(this.server.advance(index))
     }
     client.readySince = this.now
+    if (kind === 'send' || kind === 'work') this.rules.noticed.add('steps')
     switch (kind) {
       case 'start':
         note()
