@@ -31,7 +31,7 @@ writeFileSync(join(cwd, '文档.md'), STALE)
 writeFileSync(join(cwd, 'junk.txt'), 'no work')
 
 test('it prints and exits as the native program does', () => {
-  const withoutTimes = ({ stdout, ...rest }) => ({ ...rest, stdout: stdout.replaceAll(/ in [\d.]+s .*/g, '') })
+  const withoutTimes = ({ stdout, ...rest }) => ({ ...rest, stdout: stdout.replaceAll(/ in [\d.]+s\.$/gm, '') })
   for (const [status, ...args] of [
     [0, '--version'],
     [0, 'run', 'shop.toml'],
