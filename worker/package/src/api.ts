@@ -102,11 +102,14 @@ const REPLY_ERROR = Symbol.for('redstep.ReplyError')
 /** An error reply. Its message is Redis's exact text, or starts with `REDSTEP` when it is Redstep's own. */
 export class ReplyError extends Error {
   override name = 'ReplyError'
+}
 
-  /** `require` and `import` load separate copies of this class, which must know each other's errors. */
-  static override [Symbol.hasInstance](value: unknown): boolean {
+// `require` and `import` load separate copies of the class, which must know each other's errors.
+// As a static method, this would be declared twice by `transpileDeclaration`.
+Object.defineProperty(ReplyError, Symbol.hasInstance, {
+  value(this: unknown, value: unknown): boolean {
     if (this !== ReplyError) return Function.prototype[Symbol.hasInstance].call(this, value)
     return typeof value === 'object' && value !== null && REPLY_ERROR in value
-  }
-}
+  },
+})
 Object.defineProperty(ReplyError.prototype, REPLY_ERROR, { value: true })
