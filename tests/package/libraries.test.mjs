@@ -7,6 +7,9 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } 
 import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { DIST, ROOT } from '../../tools/paths.ts'
+import { browserNames } from '../../tools/browsers.ts'
+import { browserTest } from '../browser/harness.mjs'
+import { see } from '../browser/playground.mjs'
 import { installPackage, NODE_20 } from './project.mjs'
 
 const SOURCE = join(import.meta.dirname, 'libraries')
@@ -42,24 +45,38 @@ test('under Vitest', async () => {
   await run(bin('vitest'), 'run')
 })
 
-test('in a Next.js server route', async t => {
+test('in a Next.js server route', { timeout: 300_000 }, async t => {
   cpSync(join(project, 'mock/next'), project, { recursive: true })
   writeFileSync(join(project, 'next.config.js'), `export default { turbopack: { root: ${JSON.stringify(LIBRARIES)} } }`)
   await run(bin('next'), 'build')
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1' }
   const server = spawn(bin('next'), ['start', '--hostname', '127.0.0.1', '--port', '0'], { cwd: project, env, stdio: ['ignore', 'pipe', 'inherit'] })
-  t.after(() => server.kill())
+  // Asked politely, it would wait for a request that is never answered.
+  t.after(() => server.kill('SIGKILL'))
   const url = await new Promise((resolve, reject) => {
     let log = ''
     server.on('exit', () => reject(new Error(log)))
     server.stdout.on('data', text => /Ready/.test((log += text)) && resolve(/http:\/\/127\.0\.0\.1:\d+/.exec(log)[0]))
   })
-  for (const visits of [1, 2]) assert.deepEqual(await (await fetch(`${url}/count`)).json(), [visits, 'PONG'])
+  for (const visits of [1, 2]) {
+    const response = await fetch(`${url}/count`, { signal: AbortSignal.timeout(60_000) })
+    assert.equal(response.status, 200)
+    assert.deepEqual(await response.json(), [visits, 'PONG'])
+  }
 })
 
 test('findRace gives the right verdicts', () => run(process.execPath, ...nodeTest('race/verdicts.mjs')))
 test('findRace agrees with plain enumeration and with the Lua finder', () => run(process.execPath, ...nodeTest('race/oracle.mjs')))
 test('findRace survives misuse', () => run(process.execPath, ...nodeTest('race/misuse.mjs')))
+
+async function openLinks({ open }) {
+  for (const link of Object.values(JSON.parse(await run(process.execPath, 'race/links.mjs')))) {
+    const page = await open(link)
+    await see(page, '.workspace', 'Broken: Nothing goes wrong')
+    await page.close()
+  }
+}
+browserTest("findRace's links open at the finding, in the package's own page", openLinks, browserNames().slice(-1))
 
 test('findRace works in Node 20, with ioredis 5', async () => {
   await older.run(NODE_20, ...nodeTest('race/verdicts.mjs', '--test-name-pattern=overselling|clock of the engine|drop|database'))

@@ -13,7 +13,7 @@ export async function installPackage(directory) {
   async function run(program, ...args) {
     // A test runner that finds NODE_TEST_CONTEXT reports to its parent, and never fails by itself.
     const env = { ...process.env, NODE_TEST_CONTEXT: undefined, NEXT_TELEMETRY_DISABLED: '1' }
-    const { stdout } = await promisify(execFile)(program, args, { cwd: directory, env, timeout: 900_000 }).catch(error => {
+    const { stdout } = await promisify(execFile)(program, args, { cwd: directory, env, timeout: 300_000 }).catch(error => {
       assert.fail(`${error.message}\n${error.stdout}`)
     })
     return stdout

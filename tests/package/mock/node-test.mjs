@@ -45,6 +45,8 @@ test("ioredis-mock's data option fills the engine", async () => {
   const redis = new Redis({ data: { text: 1, list: ['a', 'b'], set: new Set(['a']), hash: { a: 'b' } } })
   const found = await Promise.all([redis.get('text'), redis.lrange('list', 0, -1), redis.smembers('set'), redis.hgetall('hash')])
   assert.deepEqual(found, ['1', ['a', 'b'], ['a'], { a: 'b' }])
+  new Redis({ data: { nothing: null, map: new Map([['on', true]]) } })
+  assert.deepEqual([await redis.get('nothing'), await redis.hgetall('map')], ['', { on: 'true' }])
 })
 
 test('a loop that polls lets timers run', async () => {

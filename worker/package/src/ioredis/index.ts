@@ -9,7 +9,7 @@ import { MemorySocket } from './socket.ts'
 declare const jest: { requireActual(name: string): unknown } | undefined
 
 /** ioredis-mock's first keys. */
-type Data = Record<string, Argument | Argument[] | Set<Argument> | Record<string, Argument>>
+type Data = Record<string, unknown>
 type Options = IORedis.RedisOptions & { data?: Data }
 
 /** The members of ioredis's client that are used here. Two of them are private in its declarations. */
@@ -57,7 +57,9 @@ class Redis extends (real.Redis as unknown as typeof Client) {
     // findRace connects its clients in its own way.
     if (addressOf(options) === RACE_ADDRESS) return
     this.options = { ...options, Connector: MemoryConnector as never }
-    if (data) store(engineAt(addressOf(options)), options.db ?? 0, data)
+    // Here, unlike in the connector, a failure to load reaches the caller.
+    const engine = engineAt(addressOf(options))
+    if (data) store(engine, options.db ?? 0, data)
   }
 
   /** Jest fakes `process.nextTick` too, which would hold back 'ready' until the test moved its clock. */
@@ -74,17 +76,22 @@ class Redis extends (real.Redis as unknown as typeof Client) {
 
 function store(engine: Engine, db: number, data: Data): void {
   const connection = engine.connect()
-  const commands: [Argument, ...Argument[]][] = [['SELECT', db]]
+  const commands: [string, ...unknown[]][] = [['SELECT', db]]
   for (const [key, value] of Object.entries(data)) {
     commands.push(['DEL', key])
-    if (typeof value !== 'object' || ArrayBuffer.isView(value)) commands.push(['SET', key, value])
-    else if (Array.isArray(value)) commands.push(...value.map((item): [string, string, Argument] => ['RPUSH', key, item]))
+    if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) commands.push(['SET', key, value])
+    else if (Array.isArray(value)) for (const item of value) commands.push(['RPUSH', key, item])
     else if (value instanceof Set) for (const member of value) commands.push(['SADD', key, member])
-    else for (const [field, item] of Object.entries(value)) commands.push(['HSET', key, field, item])
+    else for (const [field, item] of value instanceof Map ? value : Object.entries(value)) commands.push(['HSET', key, field, item])
   }
   // A value that cannot be stored is an unhandled rejection, which fails the test.
-  for (const command of commands) void connection.call(...command)
+  for (const [name, ...args] of commands) void connection.call(name, ...args.map(toArgument))
   connection.close()
+}
+
+/** As ioredis does with the arguments of a command. */
+function toArgument(value: unknown): Argument {
+  return typeof value === 'boolean' ? String(value) : ((value ?? '') as Argument)
 }
 
 /** The real one would connect to the network. */
