@@ -1,7 +1,7 @@
 // Clients that the search cannot follow, bad options, and what is left afterwards.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { pbkdf2, randomBytes } from 'node:crypto'
+import { pbkdf2, randomBytes, randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { readFile } from 'node:fs/promises'
 import { createRequire } from 'node:module'
@@ -17,7 +17,7 @@ import { expectVerdict, ioredis, sleep, testBoth } from './harness.mjs'
 import { naive, script, shop } from './shop.mjs'
 
 const patchable = () => [
-  ...[Date, Date.now, Date.prototype.constructor, Math.random, performance.now, process.hrtime, process.emit, console.log],
+  ...[Date, Date.now, Date.prototype.constructor, Math.random, performance.now, process.hrtime, process.uptime, process.emit, console.log],
   ...[Socket.prototype.connect, Socket.prototype._write, Redis.prototype.sendCommand],
 ]
 const before = patchable()
@@ -27,6 +27,7 @@ test('a client that differs between runs gets no verdict', async () => {
   let counter = 0
   await expectVerdict('unknown', { clients: [redis => redis.set('id', `order-0000${counter++}`)] }, /behaved differently.*order-0000/)
   await expectVerdict('unknown', { clients: [redis => redis.set('id', counter++ % 2 ? 'strawberry' : 'watermelon')] }, /behaved differently/)
+  await expectVerdict('unknown', shop(redis => sleep(randomInt(1e6)).then(() => script(redis)), 2, 1), /behaved differently/)
 })
 
 test('a property that fails only once gets no verdict', async () => {
@@ -34,10 +35,23 @@ test('a property that fails only once gets no verdict', async () => {
   await expectVerdict('unknown', { clients: [naive], finally: () => checks++ > 0 }, /not when that schedule ran again/)
 })
 
+test('a tally that setup does not reset is no finding', async () => {
+  let winners = 0
+  const claim = async redis => (await redis.setnx('owner', 1)) && winners++
+  const race = { clients: [claim, claim], finally: () => winners === 1 }
+  await expectVerdict('unknown', race, /passed before now fails too/)
+  await expectVerdict('safe', { ...race, setup: () => (winners = 0) })
+})
+
 test('a client that waits for something unseen gets no verdict', async () => {
   await expectVerdict('unknown', { clients: [naive, () => new Promise(() => {})] }, /Client 2 waits for something/)
   await expectVerdict('unknown', { clients: [() => readFile(new URL(import.meta.url))] }, /waits for a file/)
   await expectVerdict('unknown', { clients: [naive], always: () => sleep(1) }, /`always` waits/)
+})
+
+test('a file that is read only once does no harm', async () => {
+  let text
+  await expectVerdict('broken', shop(redis => (text ??= readFile(new URL(import.meta.url))).then(() => naive(redis)), 2, 1))
 })
 
 test('crypto and zlib may be used, but not awaited', async () => {
@@ -63,9 +77,12 @@ test('code that ignores the client that it is given gets no verdict', async t =>
   await expectVerdict('unknown', { clients: [() => naive, () => naive] }, /nothing to order/)
 })
 
-test('a listener that setup leaves gets no verdict', async () => {
+test('a listener or timer that setup leaves gets no verdict', async () => {
   for (const setup of [redis => redis.duplicate().subscribe('news'), redis => void redis.blpop('q', 0)]) {
     await expectVerdict('unknown', { setup, clients: [naive] }, /setup leaves a connection blocked or subscribed/)
+  }
+  for (const set of [setTimeout, setInterval]) {
+    await expectVerdict('unknown', { setup: redis => set(() => redis.del('lock'), 10), clients: [naive] }, /setup leaves a timer/)
   }
 })
 
@@ -74,6 +91,10 @@ test('a client that never ends gets no verdict', async () => {
     for (;;) await lap(redis)
   }
   await expectVerdict('unknown', { clients: [forever(() => new Promise(setImmediate))] }, /never goes quiet/)
+  function spin() {
+    for (const end = Date.now() + 3_600_000; Date.now() < end; );
+  }
+  await expectVerdict('unknown', { clients: [spin] }, /spins until the clock moves/)
   const counts = { run: forever(redis => redis.incr('n').then(() => sleep(1000))), daemon: true }
   await expectVerdict('unknown', { clients: [counts], explore: { horizon: 5 } }, /No run ends before the horizon/)
   await expectVerdict('unknown', { clients: [counts], seconds: 0.2 }, /did not end in 0.2 s/)
@@ -104,10 +125,14 @@ testBoth('what a client throws is a finding, wherever it is thrown', async expec
 test('a property leaves no trace, and an empty proof says so', async () => {
   await expectVerdict('safe', { clients: [naive, naive], always: async redis => (await redis.incr('n')) === 1 })
   await expectVerdict('safe', { clients: [naive] }, /no property[^]*nobody to race with/)
+  await expectVerdict('safe', shop(script, 2, 1)).then(({ warnings }) => assert.deepEqual(warnings, []))
+  await expectVerdict('safe', { clients: [naive, () => naive] }, /Client 2 never sent a command/)
+  await expectVerdict('safe', { clients: [redis => redis.incr('n')], always: async redis => !(await redis.get('n')) || undefined }, /sometimes returned nothing/)
 })
 
 test('a property whose answer is unclear gets no verdict', async () => {
   await expectVerdict('unknown', { clients: [naive, naive], finally: redis => redis.exists('k') }, /Return true or false/)
+  await expectVerdict('unknown', { clients: [naive, naive], always: () => Promise.all([true, false]) }, /`always` returned 0, null, a list/)
 })
 
 test('searches by `import` and by `require` can end in either order', async () => {
@@ -135,15 +160,21 @@ test('bad options are named', async t => {
   await refused({ explore: { drops: true } }, /drops must be a whole number/)
   await refused({ explore: { maxPause: 1 } }, /needs pauses/)
   await refused({ replay: 'jump0' }, /it has 'jump0'/)
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  await refused({}, /needs real timers/)
+  t.mock.timers.reset()
   t.mock.method(globalThis, 'setTimeout').clock = {}
   await refused({}, /needs real timers/)
 })
 
 test('Node exits by itself after clients that never end', () => {
-  const program = `import { findRace } from 'redstep/race'
+  const program = `import { readFile } from 'node:fs/promises'
+    import { findRace } from 'redstep/race'
     import { ioredis, nodeRedis } from '${new URL('harness.mjs', import.meta.url)}'
     const stubborn = async redis => { setInterval(() => {}, 10).unref(); for (;;) await redis.incr('n').catch(() => {}) }
     const failing = redis => redis.ping().then(() => { setInterval(() => {}, 10); throw new Error() })
-    for (const connect of [ioredis, nodeRedis]) console.log((await findRace({ connect, clients: [stubborn, failing] })).outcome)`
-  assert.equal(String(execFileSync(process.execPath, ['--input-type=module', '--eval', program], { timeout: 120_000 })), 'broken\nbroken\n')
+    for (const connect of [ioredis, nodeRedis]) console.log((await findRace({ connect, clients: [stubborn, failing], seconds: 600 })).outcome)
+    const late = () => readFile('package.json').then(() => setInterval(() => {}, 10))
+    console.log((await findRace({ connect: ioredis, clients: [late] })).outcome)`
+  assert.equal(String(execFileSync(process.execPath, ['--input-type=module', '--eval', program], { timeout: 120_000 })), 'broken\nbroken\nunknown\n')
 })

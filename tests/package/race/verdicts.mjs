@@ -87,7 +87,7 @@ testBoth('clients live on the clock of the engine', async expect => {
     await send(redis, 'BLPOP', 'nothing', 60)
     const [seconds] = await send(redis, 'TIME')
     assert.deepEqual([new Date() - start, performance.now() - mark, seconds * 1000], [3_660_000, 3_660_000, Date.now()])
-    assert.deepEqual([Date(), new Date().constructor], [String(new Date()), Date])
+    assert.deepEqual([Date(), new Date().constructor, process.uptime()], [String(new Date()), Date, 3660])
   }
   await expect('safe', { clients: [client] })
 })
@@ -199,6 +199,44 @@ test('a race on a plain variable is found, although every schedule leaves Redis 
     for (let round = 0; round < 5; round++) await redis.ping().then(() => (order += name))
   }
   await expectVerdict('broken', { setup: () => (order = ''), clients: [client('a'), client('b')], finally: () => order !== 'abbaababba' })
+})
+
+test('a client that starts late sees what another has left in a variable', async () => {
+  let isBusy
+  async function guarded(redis) {
+    if (isBusy) return
+    isBusy = true
+    await redis.incr('n')
+    isBusy = false
+  }
+  const race = { setup: () => (isBusy = false), clients: [guarded, guarded], always: async redis => (await redis.get('n')) < 2 }
+  const { schedule } = await expectVerdict('broken', race, /Client 2 +starts/)
+  await expectVerdict('broken', { ...race, replay: schedule })
+  await expectVerdict('broken', { ...race, merge: false })
+})
+
+testBoth('replies that arrive together let a short chain of promises overtake a long one', async expect => {
+  const chain = async (redis, name, length) => {
+    await redis.get('last')
+    for (let link = 0; link < length; link++) await null
+    await redis.set('last', name)
+  }
+  const clients = [redis => Promise.all([chain(redis, 'long', 20), chain(redis, 'short', 0)])]
+  const lastIs = name => ({ clients, finally: async redis => (await redis.get('last')) === name })
+  await expect('broken', lastIs('long'))
+  const { schedule } = await expect('broken', lastIs('short'), /arrive together/)
+  await expect('broken', { ...lastIs('short'), replay: schedule })
+  await expect('safe', { clients, explore: { drops: 1, pauses: true } })
+})
+
+testBoth('WATCH protects nothing on a connection that two tasks share', async expect => {
+  await expect('broken', { ...shop(redis => Promise.all([watch(redis), watch(redis)]), 1, 1), finally: undefined }, /`always` returned false/)
+})
+
+test('a proof that rests on sleeps says so', async () => {
+  const race = shop(redis => sleep(Math.random() * 1000).then(() => naive(redis)), 2, 1)
+  await expectVerdict('safe', race, /Warning: Commands took no time/)
+  await expectVerdict('broken', { ...race, explore: { pauses: true } })
 })
 
 test('clients may wait for each other in memory', async () => {

@@ -35,6 +35,9 @@ interface Request {
 const LOST_CONNECTION =
   /^(Abort|MaxRetriesPerRequest|SocketClosedUnexpectedly|ClientOffline|ClientClosed|DisconnectsClient|ReconnectStrategy)Error |Connection is closed|Stream isn't writeable|reconnected after WATCH/
 
+/** A client that reads the clock this often in one step is waiting for it to move. */
+const MOST_READINGS = 100_000
+
 /** What the actors of one run have in common. */
 export interface Stage {
   servers: Servers
@@ -47,6 +50,7 @@ export interface Stage {
   working: number
   /** Set when a client does something that the search cannot follow. */
   unseen?: string
+  usedFile?: boolean
 }
 
 interface Connection {
@@ -69,6 +73,7 @@ export class Actor implements Sandboxed {
   #redis: Promise<unknown> | undefined
   #library: Record<string, unknown> | undefined
   readonly #random: () => number
+  #readings = 0
   #isStopped = false
 
   constructor(client: number, name: string, stage: Stage, isDaemon: boolean) {
@@ -117,6 +122,7 @@ export class Actor implements Sandboxed {
 
   /** Adds the effects that are known only once the code is quiet. */
   flush(): void {
+    this.#readings = 0
     for (const number of this.#connections.keys()) this.#flush(number)
     this.#stage.effects.push(...this.timers.takeEffects())
     if (this.#requests.splice(0).some(({ ondone, cb }) => ondone ?? cb)) this.#waitsFor('asynchronous crypto or zlib')
@@ -140,7 +146,10 @@ export class Actor implements Sandboxed {
 
   now(): number {
     this.#stage.readClock = true
-    return this.#stage.now
+    if (++this.#readings <= MOST_READINGS) return this.#stage.now
+    this.#stage.unseen ??= `${this.#name} spins until the clock moves, which it does only while clients wait. Await a timer instead`
+    // Only a clock that runs can get it out of its loop.
+    return this.#stage.now + (this.#readings - MOST_READINGS) ** 2
   }
 
   random(): number {
@@ -175,6 +184,7 @@ export class Actor implements Sandboxed {
   }
 
   notice(type: string, resource: object): void {
+    this.#stage.usedFile ||= type.startsWith('FSREQ')
     if (type === 'Timeout') this.timers.adopt(resource as Timeout)
     else if (type === 'Immediate') this.timers.watch(resource as Immediate)
     else if (UNSEEN[type]) this.#waitsFor(UNSEEN[type])

@@ -1,8 +1,9 @@
 // `redstep/race`: explores the schedules of async functions that use ioredis or node-redis.
 import type { RaceOptions, Verdict } from './api.ts'
-import { type Finding, Found, type Mode, type Move, NoVerdict, Restart } from './model.ts'
+import { type Finding, Found, type Mode, type Move, NoVerdict, Restart, UsedFile } from './model.ts'
 import { choices, idleMove } from './moves.ts'
 import { readScenario, readSchedule } from './options.ts'
+import { outlastRequests } from './requests.ts'
 import { Run } from './run.ts'
 import { OutOfTime, Runner } from './runner.ts'
 import { sample, shrink } from './sample.ts'
@@ -12,10 +13,14 @@ import { broken, safe, unknown } from './verdict.ts'
 
 export type * from './api.ts'
 
-/** Random schedules after a proof that had too many to run them all. */
+/** Random schedules after a proof, and how many of them run one client at a time. */
 const SAMPLES = 30
+const SERIAL_SAMPLES = 8
 /** Up to this many schedules are all run, which also finds races on variables that clients share. */
 const FEW_SCHEDULES = 400
+
+/** Code may read a file once and keep what it found, as ioredis 5 does with its own version. */
+const FILES_READ_ONCE = 3
 
 /** Finds a schedule that breaks a property, or shows that none does. It rejects if the options, `connect` or `setup` fail. */
 export async function findRace<Redis, Result>(options: RaceOptions<Redis, Result>): Promise<Verdict> {
@@ -23,32 +28,35 @@ export async function findRace<Redis, Result>(options: RaceOptions<Redis, Result
   const schedule = options.replay === undefined ? undefined : readSchedule(options.replay)
   const runner = new Runner(scenario)
   return withSandbox(async () => {
-    try {
-      return await (schedule ? replay(runner, schedule.path, schedule.timed) : decide(runner))
-    } catch (error) {
-      if (error instanceof NoVerdict) return unknown(runner, error.message)
-      throw error
+    for (let files = 0; ; files++) {
+      try {
+        return await (schedule ? replay(runner, schedule.path, schedule.timed) : decide(runner))
+      } catch (error) {
+        if (!(error instanceof NoVerdict)) throw error
+        if (!(error instanceof UsedFile) || files === FILES_READ_ONCE) return unknown(runner, error.message)
+        await outlastRequests()
+      }
     }
   })
 }
 
 async function decide(runner: Runner): Promise<Verdict> {
   runner.allow(runner.scenario.seconds)
-  let mode: Mode = { merges: runner.scenario.merge, timed: false }
+  let mode: Mode = { merges: runner.scenario.merge, timed: false, staggered: !runner.scenario.merge }
   let whyUnmerged = ''
   let finding: Finding | undefined
   for (;;) {
-    runner.startAfresh(mode)
+    // Shortening needs no merging, and should not be stopped by what would stop a search.
+    runner.startAfresh(finding ? { ...runner.mode, merges: false, gathers: true } : mode)
     try {
       if (!finding) return await prove(runner)
       finding = await shrink(runner, finding)
       runner.allow(Infinity)
+      await checkReset(runner, finding)
       return await replay(runner, finding.path, mode.timed, finding)
     } catch (error) {
       if (error instanceof Found) {
         finding = error.finding
-        // Shortening needs no merging, and should not be stopped by what would stop that.
-        mode = { ...mode, merges: false }
         runner.allow(runner.scenario.seconds)
       } else if (error instanceof Restart) {
         // The moves depend on the mode, so a schedule does not carry over.
@@ -67,24 +75,36 @@ async function decide(runner: Runner): Promise<Verdict> {
 /** Throws `Found` unless it can give another verdict. */
 async function prove(runner: Runner): Promise<Verdict> {
   const search = await complete(new Search(runner))
-  if (!runner.noticed.has('steps')) {
+  if (runner.active.size === 0) {
     throw new NoVerdict('No client sent a command to the address that connect is given, or called step(), so there was nothing to order')
   }
-  if (runner.noticed.has('value')) {
-    throw new NoVerdict('A property returned 0, null or the like, which may or may not mean that it broke. Return true or false, or throw')
-  }
-  if (!runner.mode.merges) return safe(runner, search.states, true)
+  const { mode } = runner
+  let ranEverySchedule = !mode.merges
+  // What is left looks for shared variables and unseeded chance. The memory is kept, so a client that depends on either gives itself away.
   try {
-    if (search.hasFewSchedules(FEW_SCHEDULES)) {
-      runner.startAfresh({ ...runner.mode, merges: false })
+    runner.mode = { ...mode, staggered: true }
+    for (let count = 0; count < SAMPLES; count++) await sample(runner, count < SERIAL_SAMPLES)
+    if (mode.merges && search.hasFewSchedules(FEW_SCHEDULES)) {
+      runner.startAfresh({ ...mode, merges: false })
       await complete(new Search(runner, false))
-      return safe(runner, search.states, true)
+      ranEverySchedule = true
     }
-    for (let count = 0; count < SAMPLES; count++) await sample(runner)
   } catch (error) {
     if (!(error instanceof OutOfTime)) throw error
   }
-  return safe(runner, search.states, false)
+  runner.mode = mode
+  for (const kind of ['always', 'finally'] as const) {
+    if (!runner.noticed.has(`${kind} unclear`)) continue
+    throw new NoVerdict(`\`${kind}\` returned 0, null, a list with false in it or the like, which may mean that it broke. Return true or false, or throw`)
+  }
+  return safe(runner, search.states, ranEverySchedule)
+}
+
+/** A tally that outlives its run would break every later one, the one that confirms a finding included. */
+async function checkReset(runner: Runner, { reason }: Finding): Promise<void> {
+  const { passed } = runner
+  if (!passed || (await replay(runner, passed.path, passed.timed)).outcome !== 'broken') return
+  throw new NoVerdict(`${reason}, but a schedule that passed before now fails too. Reset in setup whatever outlives a run`)
 }
 
 async function complete(search: Search): Promise<Search> {
@@ -96,8 +116,9 @@ async function complete(search: Search): Promise<Search> {
 
 /** Runs one schedule, noting where each command came from. `expected` is what a search found with it. */
 async function replay(runner: Runner, path: Move[], timed: boolean, expected?: Finding): Promise<Verdict> {
+  const staggered = path.some(({ kind }) => kind === 'start')
   // Without stalls, the moves are the same whether or not the clock is read.
-  runner.startAfresh({ merges: false, timed: timed || !runner.scenario.explore.pauses })
+  runner.startAfresh({ merges: false, timed: timed || !runner.scenario.explore.pauses, staggered, gathers: true })
   runner.runs++
   const run = new Run(runner, true)
   try {

@@ -48,6 +48,8 @@ export interface Move {
 
 export const MOVES = [
   ...(['start', 'send', 'receive', 'timeout', 'hangup', 'wake', 'work'] as const),
+  // A `send` whose reply is read in one piece with those of the commands behind it.
+  'gather',
   // `drop` breaks a connection now; `lose` runs its next command and breaks it before the reply.
   ...(['crash', 'drop', 'lose'] as const),
   // Time passes: while nobody is ready, while those who are ready only poll, or in spite of them.
@@ -72,6 +74,10 @@ export interface Mode {
   merges: boolean
   /** Something reads the clock or a time to live. */
   timed: boolean
+  /** A client's start is a step. Until its first command it can touch only variables, so this matters only if it shares some. */
+  staggered?: boolean
+  /** Replies may arrive in one piece. That matters only to a client that acts on one while it awaits another. */
+  gathers?: boolean
 }
 
 export class Restart extends Error {
@@ -86,6 +92,9 @@ export class Restart extends Error {
 
 /** The search cannot go on, for the reason in the message. */
 export class NoVerdict extends Error {}
+
+/** Code has used a file, which it may do only the first time. */
+export class UsedFile extends NoVerdict {}
 
 export interface Finding {
   /** The last two are found in the graph of states, and no single run shows them. */

@@ -1,7 +1,7 @@
 // The one list of what a world allows, for the search, its samples and replays.
 import { isTime, type Move } from './model.ts'
 import { START_TIME } from './server.ts'
-import type { Client, World } from './world.ts'
+import { type Client, isGathering, type World } from './world.ts'
 
 /** Code that reads the clock compares it with numbers that cannot be seen from here, so one stall of a run guesses. */
 export const GUESSED_STALLS = { '1 ms': 1, '100 ms': 100, '1 s': 1000, '10 s': 10_000, '1 min': 60_000, '1 h': 3_600_000, '1 day': 86_400_000 }
@@ -39,6 +39,7 @@ export function take(world: World, move: Move): void {
   if (isTime(move)) {
     const isReady = world.racers.map((client, number) => stepsOf(world, client, number).length > 0)
     if (move.kind === 'wait' && !world.isOver) world.isOver = !timeWakesSomebody(world)
+    if (move.kind === 'wait' && !world.isOver) world.rules.noticed.add('waits')
     if (move.kind === 'stall') world.hasGuessedStall ||= !knownTimes(world).includes(world.now + move.index)
     for (const [number, client] of world.racers.entries()) {
       // One that the move wakes is ready from its own deadline, which a bound on stalls never lets pass unseen.
@@ -53,9 +54,11 @@ function stepsOf(world: World, { status, connections, timers, steps }: Client, c
   if (status === 'connected') moves.push({ kind: 'start', client, index: 0 })
   for (const connection of connections) {
     const { index, inbox, outbox, open, blocked, closing } = connection
-    if (inbox.length > 0) moves.push({ kind: 'receive', client, index })
+    if (inbox.length > 0 && !isGathering(connection)) moves.push({ kind: 'receive', client, index })
     if (outbox.length > 0 && !blocked) moves.push({ kind: 'send', client, index })
     else if (open && closing) moves.push({ kind: 'hangup', client, index })
+    const mayGather = outbox.length > 1 && inbox.length === 0 && !blocked && !connection.muted
+    if (mayGather && world.rules.mode.gathers) moves.push({ kind: 'gather', client, index })
     if (blocked && (world.lookAt(connection)[0] ?? Infinity) <= world.now) moves.push({ kind: 'timeout', client, index })
   }
   if (timers.length > 0 && timers[0]!.due <= world.now) moves.push({ kind: 'wake', client, index: 0 })

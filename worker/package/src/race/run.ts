@@ -3,12 +3,12 @@ import { setImmediate } from 'node:timers'
 import { inspect } from 'node:util'
 import { Actor, type Stage } from './actor.ts'
 import { describe, type Edge, repeatedLap } from './memory.ts'
-import { type Effect, type Finding, Found, type Input, type Move, NoVerdict, type Reaction, Restart } from './model.ts'
+import { type Effect, type Finding, Found, type Input, type Move, NoVerdict, type Reaction, Restart, UsedFile } from './model.ts'
 import { type Choices, take } from './moves.ts'
 import type { Servers } from './server.ts'
 import { Sites } from './sites.ts'
 import { Tokens } from './tokens.ts'
-import { type Rules, World } from './world.ts'
+import { type Answer, type Rules, World } from './world.ts'
 
 /** A loop that goes round this often with nothing changed is taken to be the same on every lap. */
 export const PROBED_LAPS = 1000
@@ -21,6 +21,8 @@ export interface Setting extends Rules {
   tokens: Set<string>
   /** The laps of loops that turned out to end or change. */
   countedLaps: Set<string>
+  /** The first schedule that ran to its end and broke nothing. */
+  passed: { path: Move[]; timed: boolean } | undefined
   /** Called before each step. It throws when time is up. */
   tick(): void
 }
@@ -43,7 +45,7 @@ export class Run {
     this.#setting = setting
     this.world = new World(setting, servers.create(scenario.seed))
     this.#stage = { servers, seed: scenario.seed, now: this.world.now, effects: [], readClock: false, drew: false, working: 0 }
-    const isDaemon = (client: number) => scenario.clients[client]?.daemon ?? false
+    const isDaemon = (client: number) => scenario.clients[client]?.daemon ?? true
     this.#actors = this.world.clients.map((_, client) => new Actor(client, this.world.nameOf(client), this.#stage, isDaemon(client)))
     this.#tokens = new Tokens(setting.tokens)
     if (!reported) return
@@ -58,6 +60,7 @@ export class Run {
     world.inputs.push({ kind: 'connect', client: observer })
     await this.#settle()
     this.#rethrow(observer)
+    const libraryTimers = world.clients[observer]!.timers
     world.start(observer)
     await this.#settle()
     for (let turns = 0; !this.#actors[observer]!.ending; turns++) {
@@ -71,12 +74,17 @@ export class Run {
     if (world.clients[observer]!.connections.some(connection => world.isListening(connection))) {
       throw new NoVerdict('setup leaves a connection blocked or subscribed, which would never be served. Make that code a client with daemon: true')
     }
+    // A timer that has fired, such as a library's ping, may have been set again.
+    const countHolding = (timers: typeof libraryTimers) => timers.filter(({ holds }) => holds).length
+    if (countHolding(world.clients[observer]!.timers) > countHolding(libraryTimers)) {
+      throw new NoVerdict('setup leaves a timer running, which would never fire. Clear it, or make that code a client')
+    }
     for (let client = 0; client < observer; client++) {
       world.inputs.push({ kind: 'connect', client })
       await this.#settle()
       this.#rethrow(client)
       world.clients[client]!.readySince = world.now
-      if (!world.delaysReadings) world.start(client)
+      if (!world.startsAreSteps) world.start(client)
       await this.#settle()
     }
     this.#checkClients()
@@ -112,6 +120,7 @@ export class Run {
     }
     const unmet = await this.breaksFinally()
     if (unmet) throw new Found(unmet)
+    this.#setting.passed ??= { path: [...this.path], timed: this.#setting.mode.timed }
   }
 
   async breaksFinally(): Promise<Finding | undefined> {
@@ -166,8 +175,8 @@ export class Run {
     const { ending } = observer
     if (!ending) throw new NoVerdict(`\`${kind}\` waits for something other than a reply from Redis`)
     if ('error' in ending) return { kind, reason: `\`${kind}\` threw ${summary(ending.error)}`, error: ending.error, path: this.path }
-    if (!ending.value && ending.value !== false && ending.value !== undefined) this.#setting.noticed.add('value')
-    return ending.value === false ? { kind, reason: `\`${kind}\` returned false`, path: this.path } : undefined
+    if (ending.value === false) return { kind, reason: `\`${kind}\` returned false`, path: this.path }
+    this.#setting.noticed.add(`${kind} ${answerOf(ending.value)}`)
   }
 
   async #settle(): Promise<void> {
@@ -184,9 +193,10 @@ export class Run {
         throw new NoVerdict(`${world.nameOf(input.client)} used the connection of setup, whose commands are no steps. Hand your code the client that it is called with`)
       }
       if (mode.merges && reaction.effects.some(({ client }) => client !== input.client)) {
-        throw new Restart({ merges: false }, 'one client wakes another without Redis')
+        throw new Restart({ merges: false, staggered: true }, 'one client wakes another without Redis')
       }
       if (mode.merges && this.#stage.working > 0) throw new Restart({ merges: false }, 'the work of a step() waits for something')
+      if (!mode.gathers && this.#actsBetweenReplies(input, reaction)) throw new Restart({ gathers: true })
       let edge = memory.recall(node, input, world.now)
       if (edge) {
         this.#compare(input, reaction, edge.reaction)
@@ -199,6 +209,12 @@ export class Run {
     }
   }
 
+  #actsBetweenReplies(input: Input, { effects }: Reaction): boolean {
+    if (input.kind !== 'data' || input.handshake || input.client === this.world.observer) return false
+    const { outbox } = this.world.clients[input.client]!.connections[input.connection]!
+    return outbox.length > 0 && effects.some(({ kind }) => kind === 'send' || kind === 'step')
+  }
+
   #compare({ client }: Input, { effects, readClock }: Reaction, earlier: Reaction): void {
     const expected = describe(earlier.effects)
     const isSame = () => readClock === earlier.readClock && describe(this.#tokens.toEngine(effects)) === expected
@@ -206,7 +222,7 @@ export class Run {
     this.#tokens.learn(effects, earlier.effects)
     if (isSame()) return
     const name = this.world.nameOf(client)
-    if (this.#setting.mode.merges) throw new Restart({ merges: false }, `${name} depends on something outside Redis and step()`)
+    if (this.#setting.mode.merges) throw new Restart({ merges: false, staggered: true }, `${name} depends on something outside Redis and step()`)
     const [now, before] = [this.#tokens.toEngine(effects), earlier.effects]
     const first = Math.max(0, [...now, undefined].findIndex((effect, at) => describe(effect ? [effect] : []) !== describe(before.slice(at, at + 1))))
     throw new NoVerdict(
@@ -257,13 +273,18 @@ export class Run {
       busy = this.#actors.findIndex(({ timers }) => timers.hasImmediates)
     }
     for (const actor of this.#actors) actor.flush()
-    if (stage.unseen) throw new NoVerdict(stage.unseen)
+    if (stage.unseen) throw new (stage.usedFile ? UsedFile : NoVerdict)(stage.unseen)
     const { effects, readClock } = stage
     if (stage.drew) noticed.add('seed')
     if (readClock && !mode.timed) throw new Restart({ timed: true })
     Object.assign(stage, { effects: [], readClock: false })
     return { effects, readClock }
   }
+}
+
+function answerOf(value: unknown): Answer {
+  if (value === undefined) return 'nothing'
+  return !value || (Array.isArray(value) && value.includes(false)) ? 'unclear' : 'true'
 }
 
 function summary(error: unknown): string {

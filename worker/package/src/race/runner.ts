@@ -12,6 +12,8 @@ export class Runner implements Setting {
   readonly scenario: Scenario
   readonly servers = new Servers()
   readonly noticed: Setting['noticed'] = new Set()
+  readonly active = new Set<number>()
+  passed: Setting['passed']
   mode!: Mode
   memory!: Memory
   tokens!: Set<string>

@@ -27,12 +27,12 @@ async function walk(run: Run, pick: (moves: Move[]) => Move | undefined): Promis
  * Runs one random schedule. A depth-first search varies the ends of runs first, so by itself it would be
  * slow to find a race at the start of a long one.
  */
-export function sample(runner: Runner): Promise<void> {
+export function sample(runner: Runner, oneAtATime = false): Promise<void> {
   // The same search makes the same samples.
   const draw = randomSource(runner.runs)
   const pick = <Item>(items: Item[]) => items[Math.floor(draw() * items.length)]
   // Many races need one client to go a long way while another stands still.
-  const switchChance = pick([1, 0.4, 0.15])!
+  const switchChance = oneAtATime ? 0 : pick([1, 0.4, 0.15])!
   return runner.run(run => {
     const seen = new Set<string>()
     let client: number | undefined

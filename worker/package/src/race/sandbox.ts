@@ -7,6 +7,7 @@ import { performance as nodePerformance } from 'node:perf_hooks'
 import { runInThisContext } from 'node:vm'
 import { MEMORY_WRITES } from './address.ts'
 import { replace } from './replace.ts'
+import { noteRequest, outlastRequests } from './requests.ts'
 import { START_TIME } from './server.ts'
 
 export interface Sandboxed {
@@ -27,8 +28,11 @@ export const context = new AsyncLocalStorage<Sandboxed>()
 
 // A hook sees every timer, even one that is set through a reference taken before the search began.
 const hook = createHook({
-  init(_id, type, _trigger, resource: object) {
-    if (type !== 'PROMISE' && type !== 'TickObject') context.getStore()?.notice(type, resource)
+  init(id, type, _trigger, resource: object) {
+    const client = type !== 'PROMISE' && type !== 'TickObject' && context.getStore()
+    if (!client) return
+    client.notice(type, resource)
+    noteRequest(id, type, resource)
   },
 })
 
@@ -37,15 +41,26 @@ let undo: (() => void)[] = []
 
 /** Searches may overlap, and the last to end puts everything back. */
 export async function withSandbox<Value>(work: () => Promise<Value>): Promise<Value> {
-  if (Object.hasOwn(setTimeout, 'clock') || '_isMockFunction' in setTimeout || 'isMock' in Date) {
+  if (Object.hasOwn(setTimeout, 'clock') || '_isMockFunction' in setTimeout || 'isMock' in Date || !timersAreReal()) {
     throw new Error('findRace gives its clients a clock of its own, so it needs real timers: call useRealTimers() first')
   }
   if (searches++ === 0) install()
   try {
     return await work()
   } finally {
+    if (searches === 1) await outlastRequests()
     if (--searches === 0) uninstall()
   }
+}
+
+/** The fake timers of `node:test` bear no mark, but Node makes nothing for them. */
+function timersAreReal(): boolean {
+  let made = 0
+  const probe = createHook({ init: (_id, type) => void (made += Number(type === 'Timeout')) }).enable()
+  clearTimeout(setTimeout(() => {}))
+  clearInterval(setInterval(() => {}))
+  probe.disable()
+  return made >= 2
 }
 
 /** `inside` is what the method does for a client. It can call the real one. */
@@ -72,6 +87,7 @@ function install(): void {
   for (const owner of new Set([performance, nodePerformance])) {
     patch(owner, 'now', (client, _, real) => (isCalledByNodeRedis() ? real() : elapsed(client)))
   }
+  patch(process, 'uptime', client => elapsed(client) / 1000)
   patch(process.hrtime, 'bigint', client => BigInt(elapsed(client)) * 1_000_000n)
   patch(process, 'hrtime', (client, [since]) => {
     const [seconds, nanoseconds] = (since ?? [0, 0]) as [number, number]

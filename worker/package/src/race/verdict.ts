@@ -24,7 +24,7 @@ export function unknown(runner: Runner, reason: string): Verdict {
 }
 
 export function safe(runner: Runner, states: number, ranEverySchedule: boolean): Verdict {
-  const { scenario, noticed, mode, tokens } = runner
+  const { scenario, noticed, mode, tokens, active } = runner
   const { crashes, pauses, maxPause, drops, horizon } = scenario.explore
   const stalls = `a client stalls${maxPause < Infinity ? ` for at most ${maxPause / 1000} s at a step,` : ' only'} until a deadline or the millisecond before it`
   const guesses = `, until a time that a command names, or once in a run for ${Object.keys(GUESSED_STALLS).join(', ')}`
@@ -35,6 +35,7 @@ export function safe(runner: Runner, states: number, ranEverySchedule: boolean):
     ranEverySchedule
       ? "a client's code runs undisturbed from one command, timer or step() to the next"
       : 'clients and properties share nothing but Redis and what is done inside step()',
+    ranEverySchedule && !mode.staggered && 'no client reads or writes a shared variable before its first command, timer or step()',
     horizon < Infinity && `the clock stops after ${horizon / 1000} s`,
     noticed.has('seed') && `Math.random() and Redis's random choices are those of seed ${scenario.seed}`,
     tokens.size > 0 && 'random tokens never collide, and only whether two are equal matters',
@@ -44,6 +45,11 @@ export function safe(runner: Runner, states: number, ranEverySchedule: boolean):
   const warnings = [
     !scenario.always && !scenario.finally && 'There is no property, so only errors and stuck clients were looked for',
     scenario.clients.length < 2 && crashes + drops === 0 && !pauses && 'One client with no fault has nobody to race with',
+    ...scenario.clients.map(({ name }, client) => !active.has(client) && `${name} never sent a command or called step()`),
+    ...(['always', 'finally'] as const).map(
+      kind => noticed.has(`${kind} true`) && noticed.has(`${kind} nothing`) && `\`${kind}\` sometimes returned nothing, which counts as true`,
+    ),
+    noticed.has('waits') && !pauses && scenario.clients.length > 1 && 'Commands took no time, so sleeps and timeouts may be all that keeps the clients apart. Try explore: { pauses: true }',
     noticed.has('horizon') && 'Some runs reach the horizon before they end, and `finally` is not checked in those',
   ].filter(text => text !== false)
   return verdict(runner, { outcome: 'safe', assumptions, warnings }, [
@@ -85,6 +91,7 @@ function tell({ kind, words, reply, label, connection: milliseconds }: Entry): s
     drop: `its connection drops${words ? ` before ${command} arrives` : ''}`,
     receive: `receives ${answer}`,
     timeout: 'its blocking command times out',
+    gather: 'its next replies will arrive together',
     hangup: 'disconnects',
     wake: 'its timer fires',
     work: `step ${JSON.stringify(label)}`,

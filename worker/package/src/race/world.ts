@@ -6,13 +6,18 @@ import { type Command, commandName, type Effect, type Input, type Mode, type Mov
 import type { Scenario } from './options.ts'
 import { type Look, type Outcome, type Server, type ServerEvent, START_TIME } from './server.ts'
 
+/** What a property returned, if not `false`. */
+export type Answer = 'true' | 'nothing' | 'unclear'
+
 /** What all the worlds of one search have in common. */
 export interface Rules {
   scenario: Scenario
   mode: Mode
   memory: Memory
-  /** What the verdict must own up to, and whether any client has sent a command or called `step`. */
-  noticed: Set<'seed' | 'horizon' | 'timers' | 'loops' | 'value' | 'steps'>
+  /** What the verdict must own up to. */
+  noticed: Set<'seed' | 'horizon' | 'timers' | 'loops' | 'waits' | `${'always' | 'finally'} ${Answer}`>
+  /** The clients that have sent a command or called `step`. */
+  active: Set<number>
 }
 
 export interface Connection {
@@ -31,6 +36,13 @@ export interface Connection {
   closing: boolean
   /** It is breaking: commands still arrive, but replies do not. */
   muted: boolean
+  /** Its replies will be read in one piece. */
+  gathers: boolean
+}
+
+/** More replies are to join those that wait to be read. */
+export function isGathering({ gathers, outbox, blocked }: Connection): boolean {
+  return gathers && outbox.length > 0 && !blocked
 }
 
 export interface Client {
@@ -117,6 +129,10 @@ export class World {
     return this.rules.mode.timed && this.rules.scenario.explore.pauses
   }
 
+  get startsAreSteps(): boolean {
+    return this.rules.mode.staggered || this.delaysReadings
+  }
+
   get look(): Look {
     return (this.#look ??= this.server.look(this.#openConnections().map(({ id }) => id)))
   }
@@ -137,7 +153,7 @@ export class World {
     const clients = this.racers.map(({ status, connections, timers, readySince }, client) => [
       status,
       this.nodes[client]!.id,
-      connections.map(({ open, outbox, inbox, muted }) => [open, outbox.map(({ words }) => words), inbox.map(({ bytes }) => bytes), muted]),
+      connections.map(({ open, outbox, inbox, muted, gathers }) => [open, outbox.map(({ words }) => words), inbox.map(({ bytes }) => bytes), muted, gathers]),
       timers.map(({ timer, due }) => [timer, Math.max(0, due - this.now)]),
       pauses && maxPause < Infinity && this.now - readySince,
     ])
@@ -162,7 +178,7 @@ export class World {
       return this.#deliver(this.server.advance(index))
     }
     client.readySince = this.now
-    if (kind === 'send' || kind === 'work') this.rules.noticed.add('steps')
+    if (kind === 'send' || kind === 'work') this.rules.active.add(number)
     switch (kind) {
       case 'start':
         note()
@@ -173,10 +189,14 @@ export class World {
         return this.#send(connection)
       case 'send':
         return this.#send(connection)
+      case 'gather':
+        note()
+        connection.gathers = true
+        return this.#send(connection)
       case 'receive': {
-        const event = connection.inbox[0]!
-        if (event.kind !== 'closed') note({ reply: { value: event.value, push: event.kind === 'push' } })
-        return this.#read(connection, 1)
+        const events = connection.inbox.slice(0, connection.gathers ? Infinity : 1)
+        for (const { kind, value } of events) if (kind !== 'closed') note({ reply: { value, push: kind === 'push' } })
+        return this.#read(connection, events.length)
       }
       case 'timeout':
         note()
@@ -218,7 +238,7 @@ export class World {
     if (client.status === 'crashed' || client.status === 'failed') return
     switch (effect.kind) {
       case 'open': {
-        const flags = { open: true, shakesHands: true, blocked: false, hasSubscribed: false, closing: false, muted: false }
+        const flags = { open: true, shakesHands: true, blocked: false, hasSubscribed: false, closing: false, muted: false, gathers: false }
         this.#look = undefined
         const id = this.server.connect()
         return void client.connections.push({ client: effect.client, index: effect.connection, id, outbox: [], inbox: [], ...flags })
@@ -271,7 +291,7 @@ export class World {
       isQueuing = isWhole && connection.outbox.length > 0 && reply === (opens ? '+OK\r\n' : '+QUEUED\r\n')
     }
     if (connection.muted) return connection.outbox.length === 0 || connection.blocked ? this.#break(connection) : undefined
-    if (wasRead) this.#readIfAlone(connection)
+    if (connection.gathers ? !isGathering(connection) : wasRead) this.#readIfAlone(connection)
     this.#runUnseen(connection)
   }
 
@@ -330,6 +350,7 @@ export class World {
       else this.inputs.push({ kind: 'data', client, connection: index, bytes, handshake })
     }
     connection.inbox = connection.inbox.slice(count)
+    connection.gathers = false
   }
 
   #break(connection: Connection): void {
