@@ -1,10 +1,11 @@
 """The programs of ../find-race-sample.ts under frontrun.
 
-Arguments: the program, the buyers, the stock and Redis's port.
-It runs without the `frontrun` launcher, whose watch on C sockets only slows redis-py.
+Arguments: the program, the buyers, the stock, the seconds allowed and Redis's port.
+It must be started by the `frontrun` launcher.
 """
 
 import json
+import signal
 import sys
 import time
 from collections.abc import Callable
@@ -17,7 +18,7 @@ SCRIPT = """if tonumber(redis.call('GET', KEYS[1])) > 0 then
 end"""
 
 program = sys.argv[1]
-buyers, stock, port = map(int, sys.argv[2:])
+buyers, stock, limit, port = map(int, sys.argv[2:])
 
 
 def naive(client: redis.Redis) -> None:
@@ -57,6 +58,8 @@ def buyer() -> Callable[[object], None]:
 
 
 shop = connect()
+# Ending the launcher would leave this process running, so it ends itself.
+signal.alarm(limit)
 start, start_cpu = time.perf_counter(), time.process_time()
 result = frontrun.explore(
     setup=lambda: shop.set("stock", stock),
