@@ -22,9 +22,21 @@ const UNSEEN: Record<string, string> = {
   WORKER: 'a worker',
 }
 
+/** Requests that Node makes for `crypto` and `zlib`, whether or not they go to another thread. */
+const MAYBE_THREADED = /REQUEST$|^ZLIB$/
+
+/** One that has gone to another thread has a callback. */
+interface Request {
+  ondone?: unknown
+  cb?: unknown
+}
+
 /** How ioredis and node-redis say that a command failed for want of a connection. */
 const LOST_CONNECTION =
   /^(Abort|MaxRetriesPerRequest|SocketClosedUnexpectedly|ClientOffline|ClientClosed|DisconnectsClient|ReconnectStrategy)Error |Connection is closed|Stream isn't writeable|reconnected after WATCH/
+
+/** A client that reads the clock this often in one step is waiting for it to move. */
+const MOST_READINGS = 100_000
 
 /** What the actors of one run have in common. */
 export interface Stage {
@@ -38,6 +50,7 @@ export interface Stage {
   working: number
   /** Set when a client does something that the search cannot follow. */
   unseen?: string
+  usedFile?: boolean
 }
 
 interface Connection {
@@ -56,16 +69,18 @@ export class Actor implements Sandboxed {
   readonly #stage: Stage
   readonly #connections: Connection[] = []
   readonly #steps: ((() => void) | undefined)[] = []
+  readonly #requests: Request[] = []
   #redis: Promise<unknown> | undefined
   #library: Record<string, unknown> | undefined
   readonly #random: () => number
+  #readings = 0
   #isStopped = false
 
-  constructor(client: number, name: string, stage: Stage) {
+  constructor(client: number, name: string, stage: Stage, isDaemon: boolean) {
     this.#client = client
     this.#name = name
     this.#stage = stage
-    this.timers = new Timers(client)
+    this.timers = new Timers(client, isDaemon)
     this.#random = randomSource(stage.seed, client)
   }
 
@@ -107,8 +122,10 @@ export class Actor implements Sandboxed {
 
   /** Adds the effects that are known only once the code is quiet. */
   flush(): void {
+    this.#readings = 0
     for (const number of this.#connections.keys()) this.#flush(number)
     this.#stage.effects.push(...this.timers.takeEffects())
+    if (this.#requests.splice(0).some(({ ondone, cb }) => ondone ?? cb)) this.#waitsFor('asynchronous crypto or zlib')
   }
 
   /**
@@ -129,7 +146,10 @@ export class Actor implements Sandboxed {
 
   now(): number {
     this.#stage.readClock = true
-    return this.#stage.now
+    if (++this.#readings <= MOST_READINGS) return this.#stage.now
+    this.#stage.unseen ??= `${this.#name} spins until the clock moves, which it does only while clients wait. Await a timer instead`
+    // Only a clock that runs can get it out of its loop.
+    return this.#stage.now + (this.#readings - MOST_READINGS) ** 2
   }
 
   random(): number {
@@ -164,11 +184,19 @@ export class Actor implements Sandboxed {
   }
 
   notice(type: string, resource: object): void {
+    this.#stage.usedFile ||= type.startsWith('FSREQ')
     if (type === 'Timeout') this.timers.adopt(resource as Timeout)
     else if (type === 'Immediate') this.timers.watch(resource as Immediate)
-    else if (UNSEEN[type]) {
-      this.#stage.unseen ??= `${this.#name} waits for ${UNSEEN[type]}, which the search cannot schedule. Do that before findRace, or put a fake behind step()`
-    }
+    else if (UNSEEN[type]) this.#waitsFor(UNSEEN[type])
+    else if (MAYBE_THREADED.test(type)) this.#requests.push(resource)
+  }
+
+  wroteElsewhere(): void {
+    this.#stage.unseen ??= `${this.#name} used a connection that was not made from the address that connect is given. Hand your code the client that it is called with`
+  }
+
+  #waitsFor(thing: string): void {
+    this.#stage.unseen ??= `${this.#name} waits for ${thing}, which the search cannot schedule. Do that before findRace, or put a fake behind step()`
   }
 
   fail(error: unknown): void {

@@ -1,8 +1,13 @@
 // Gives code that runs as a client a clock, chance, timers and a network of its own. All other code
 // in the process, such as the test runner's, gets the real ones.
 import { AsyncLocalStorage, createHook } from 'node:async_hooks'
+import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { Socket } from 'node:net'
 import { performance as nodePerformance } from 'node:perf_hooks'
+import { runInThisContext } from 'node:vm'
+import { MEMORY_WRITES } from './address.ts'
+import { replace } from './replace.ts'
+import { noteRequest, outlastRequests } from './requests.ts'
 import { START_TIME } from './server.ts'
 
 export interface Sandboxed {
@@ -12,6 +17,8 @@ export interface Sandboxed {
   connect(socket: Socket, args: unknown[]): void
   /** Node has made a timer, a request or a handle for it. */
   notice(type: string, resource: object): void
+  /** It has written to a connection that the search does not hold. */
+  wroteElsewhere(): void
   fail(error: unknown): void
 }
 
@@ -21,8 +28,11 @@ export const context = new AsyncLocalStorage<Sandboxed>()
 
 // A hook sees every timer, even one that is set through a reference taken before the search began.
 const hook = createHook({
-  init(_id, type, _trigger, resource: object) {
-    if (type !== 'PROMISE' && type !== 'TickObject') context.getStore()?.notice(type, resource)
+  init(id, type, _trigger, resource: object) {
+    const client = type !== 'PROMISE' && type !== 'TickObject' && context.getStore()
+    if (!client) return
+    client.notice(type, resource)
+    noteRequest(id, type, resource)
   },
 })
 
@@ -31,22 +41,26 @@ let undo: (() => void)[] = []
 
 /** Searches may overlap, and the last to end puts everything back. */
 export async function withSandbox<Value>(work: () => Promise<Value>): Promise<Value> {
-  if (Object.hasOwn(setTimeout, 'clock') || '_isMockFunction' in setTimeout || 'isMock' in Date) {
+  if (Object.hasOwn(setTimeout, 'clock') || '_isMockFunction' in setTimeout || 'isMock' in Date || !timersAreReal()) {
     throw new Error('findRace gives its clients a clock of its own, so it needs real timers: call useRealTimers() first')
   }
   if (searches++ === 0) install()
   try {
     return await work()
   } finally {
+    if (searches === 1) await outlastRequests()
     if (--searches === 0) uninstall()
   }
 }
 
-/** Replaces a property until the returned function is called. */
-export function replace(owner: object, name: string, value: unknown): () => void {
-  const before = Object.getOwnPropertyDescriptor(owner, name)
-  Object.defineProperty(owner, name, { value, configurable: true, writable: true, enumerable: before?.enumerable })
-  return () => void (before ? Object.defineProperty(owner, name, before) : Reflect.deleteProperty(owner, name))
+/** The fake timers of `node:test` bear no mark, but Node makes nothing for them. */
+function timersAreReal(): boolean {
+  let made = 0
+  const probe = createHook({ init: (_id, type) => void (made += Number(type === 'Timeout')) }).enable()
+  clearTimeout(setTimeout(() => {}))
+  clearInterval(setInterval(() => {}))
+  probe.disable()
+  return made >= 2
 }
 
 /** `inside` is what the method does for a client. It can call the real one. */
@@ -68,10 +82,12 @@ function install(): void {
     const client = args.length === 0 && context.getStore()
     return Reflect.construct(RealDate, client ? [client.now()] : args, target) as Date
   }
-  undo.push(replace(globalThis, 'Date', new Proxy(RealDate, { construct })))
+  const ClientDate = new Proxy(RealDate, { construct, apply: () => String(construct(RealDate, [], RealDate)) })
+  undo.push(replace(globalThis, 'Date', ClientDate), replace(RealDate.prototype, 'constructor', ClientDate))
   for (const owner of new Set([performance, nodePerformance])) {
     patch(owner, 'now', (client, _, real) => (isCalledByNodeRedis() ? real() : elapsed(client)))
   }
+  patch(process, 'uptime', client => elapsed(client) / 1000)
   patch(process.hrtime, 'bigint', client => BigInt(elapsed(client)) * 1_000_000n)
   patch(process, 'hrtime', (client, [since]) => {
     const [seconds, nanoseconds] = (since ?? [0, 0]) as [number, number]
@@ -82,7 +98,18 @@ function install(): void {
     client.connect(socket as Socket, args)
     return socket
   })
-  patch(process, 'emit', (client, [event, error], real) => {
+  // The search's own sockets have methods of their own, so these see only the others.
+  for (const name of ['_write', '_writev']) {
+    patch(Socket.prototype, name, (client, _, real, socket) => {
+      if (socket !== process.stdout && socket !== process.stderr) client.wroteElsewhere()
+      return real()
+    })
+  }
+  const wroteInMemory = () => context.getStore()?.wroteElsewhere()
+  subscribe(MEMORY_WRITES, wroteInMemory)
+  undo.push(() => unsubscribe(MEMORY_WRITES, wroteInMemory))
+  // Under Jest, `process` is a copy that Node tells nothing.
+  patch(runInThisContext('process') as object, 'emit', (client, [event, error], real) => {
     if (event !== 'uncaughtException' && event !== 'unhandledRejection') return real()
     client.fail(error)
     return true
