@@ -84,6 +84,8 @@ crate::data! {
         pub edited: bool,
         /// Whether the current variant is the one that the exercise is done in.
         pub in_exercise: bool,
+        /// Whether it is a copy of the exercise: a case in which a fix failed, or the race finder's own.
+        pub beside_exercise: bool,
         pub parameters: Vec<Parameter>,
         pub seed: u32,
         /// The guide's current page.

@@ -145,8 +145,8 @@ impl Session {
             name.cloned().unwrap_or_else(|| text!("the exercise's own settings", "练习本身的设置"));
         let Text { en: reason, zh: reason_zh } = &verdict.message;
         let notice = text!(
-            "This tab runs your code with {en}. If you mend it here, your answer changes too. {reason}",
-            "这个标签页在“{zh}”的情况下运行你的代码。在这里修改代码，你的答案也会随之改变。{reason_zh}"
+            "This tab runs your code with {en}. {reason}",
+            "这个标签页在“{zh}”的情况下运行你的代码。{reason_zh}"
         );
         self.open_case(scenario.clone());
         Some(Change::Notice(notice))

@@ -8,7 +8,7 @@ use redstep_protocol::{Change, ExerciseKind, Model, Open, Text, Verdict, text};
 
 use super::history::{Entry, History, Run, Steps, begins_with};
 use super::saved::Saved;
-use super::variants::{Kind, Tab, Variants, model};
+use super::variants::{Kind, RACE_FINDER_TAB, Tab, Variants, model};
 use super::{Analysis, Answer, Refusal, Session, empty_world, mistakes, renewal};
 
 impl Session {
@@ -256,15 +256,15 @@ impl Session {
 
     /// The race finder's schedule would pass a break-it exercise, so it works on a copy in a tab of its own.
     pub(super) fn leave_break_exercise(&mut self) {
-        const NAME: &str = "race finder";
         if self.variants.exercise() != Some(ExerciseKind::Break) {
             return;
         }
         let scenario = self.variants.scenario().clone();
-        let is_unchanged = |tab: &Tab| tab.kind == Kind::Copy && tab.name == NAME && tab.scenario == scenario;
+        let is_unchanged =
+            |tab: &Tab| tab.kind == Kind::Copy && tab.name == RACE_FINDER_TAB && tab.scenario == scenario;
         let index = self.variants.tabs.iter().position(is_unchanged).unwrap_or_else(|| {
             let title = text!("Race finder", "竞态查找");
-            self.variants.tabs.push(Tab::new(Kind::Copy, NAME.into(), title, scenario.clone()));
+            self.variants.tabs.push(Tab::new(Kind::Copy, RACE_FINDER_TAB.into(), title, scenario.clone()));
             self.variants.tabs.len() - 1
         });
         self.switch_tab(index, scenario);

@@ -7,7 +7,7 @@ use redstep_protocol::{self as protocol, Text, Verdict as Kind, text};
 
 use super::analysis::{Job, WORK};
 use super::history::{Steps, begins_with};
-use super::variants::model;
+use super::variants::{self, model};
 use super::{Answer, Session, Stopwatch};
 
 /// The bound on the search under each fault that was off.
@@ -105,9 +105,14 @@ impl Session {
         let fault = fault.ok_or_else(|| text!("There is no such fault.", "没有这种故障。"))?;
         let known = self.analysis.race.as_ref().and_then(|race| race.what_ifs.verdict(name));
         let broken = known.filter(|verdict| verdict.kind == Kind::Broken).cloned();
-        let mut edited = model(self.variants.scenario());
-        (fault.turn_on)(&mut edited.explore);
-        self.edit(edited)?;
+        let mut scenario = self.variants.scenario().clone();
+        (fault.turn_on)(&mut scenario.explore);
+        // An exercise keeps its own rules.
+        if self.variants.exercise().is_some() || self.variants.tab().kind == variants::Kind::Case {
+            self.open_case(scenario);
+        } else {
+            self.edit(model(&scenario))?;
+        }
         let Some(verdict) = broken else { return self.find_race() };
         self.begin_race(Job::Done(verdict.into(), None));
         self.load_counterexample();

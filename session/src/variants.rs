@@ -7,6 +7,9 @@ use redstep_protocol::{Choices, ExerciseKind, Model, Parameter, Program, Text, t
 use super::history::{Run, Steps};
 use crate::renewal;
 
+/// The name of the copy in which the race finder searches a break-it exercise.
+pub(super) const RACE_FINDER_TAB: &str = "race finder";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     /// One of the lesson's variants, as it was written.
@@ -271,7 +274,7 @@ impl Variants {
     }
 
     pub fn choices(&self) -> Choices {
-        let scenario = self.scenario();
+        let (tab, scenario) = (self.tab(), self.scenario());
         let parameters = scenario.parameters.iter().filter(|_| self.exercise() != Some(ExerciseKind::Break));
         let parameters = parameters.map(|parameter| Parameter {
             label: parameter.label.clone(),
@@ -285,6 +288,8 @@ impl Variants {
             variant: self.current as u32,
             edited: self.original(self.tab()).is_some() && self.is_edited(self.tab()),
             in_exercise: self.exercise().is_some(),
+            beside_exercise: self.exercise_kind().is_some()
+                && (tab.kind == Kind::Case || tab.name == RACE_FINDER_TAB),
             parameters: parameters.collect(),
             seed: scenario.seed,
             page: self.page,

@@ -116,8 +116,11 @@ mainTest('work for two lessons is graded against each one, and again when they c
   await press(page, 'Remove')
   assert.equal((await grades(page, 'Without a mark: 1.'))[1], 'pasted,Bo,ungraded,break')
   await drop(page, { 'renamed.toml': BREAK })
+  // The end of a lesson's check moves the table, which would make a click miss.
+  await shows(page, 'renamed.toml has no mistakes')
   assert.equal((await grades(page, '2 of 2 passed.'))[1], 'pasted,Bo,passed,renamed')
   await drop(page, { 'fix.toml': FIX.replace('>= 0', '>= 1') })
+  await see(page, '.callout.bad > strong', 'fix.toml')
   await see(page, 'td', 'Made for another version')
   assert.equal((await grades(page, '1 of 2 passed.'))[0], 'ann,Ann,failed,fix')
 

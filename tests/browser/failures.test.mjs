@@ -42,7 +42,7 @@ browserTest('each failure is made by hand, shows in the timeline, and is there a
 
   await page.reload()
   await atStep(page, 16)
-  await press(page, 'Back')
+  await press(page, 'Go back one step')
   await see(page, `${COPY} .key`, 'cache')
 })
 

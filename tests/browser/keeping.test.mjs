@@ -206,6 +206,26 @@ mainTest('a backup is copied without the clipboard API, and joins the work in an
   await atStep(other, 2)
 })
 
+browserTest('a discarded answer is an earlier version, which idle runs do not push out', async context => {
+  const page = await openShop(context)
+  await press(page, 'Exercise')
+  await press(page, 'Edit code')
+  await page.locator('.cm-content').click()
+  await page.keyboard.type(' -- mine')
+  await press(page, 'Discard my edits')
+  await page.waitForFunction(() => !document.querySelector('.cm-content').textContent.includes('mine'))
+  // Runs that are newer and longer than the answer, and have no code of the learner's.
+  await page.evaluate(() => {
+    for (let run = 0; run < 7; run++) {
+      localStorage.setItem(`redstep:1:earlier:lesson:shop@${Date.now() + run + 1}`, `redstep-run 1\n${`step ${run}\n`.repeat(999)}end 0 0`)
+    }
+  })
+  await press(page, 'Start over')
+  await press(page, 'Earlier versions')
+  await press(page, 'Open version 8')
+  await see(page, '.listing', '-- mine')
+})
+
 browserTest('on a shared computer, each person has their own work', async ({ open }) => {
   const page = await open('#/sandbox')
   const become = async button => {

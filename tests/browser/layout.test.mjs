@@ -92,7 +92,7 @@ for (const laptop of LAPTOPS) {
     await page.setViewport(laptop)
     await see(page, '.course-card')
     const addresses = await page.$$eval('.course-card', cards => cards.map(card => card.hash))
-    assert.ok(addresses.length >= 12)
+    assert.ok(addresses.length >= 24)
     const faults = []
     for (const [index, address] of addresses.entries()) {
       await page.evaluate(address => (location.hash = address), address)

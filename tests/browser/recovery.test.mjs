@@ -161,7 +161,7 @@ browserTest('a failed download is named, and trying again works', async ({ newPa
   assert.deepEqual(errors.splice(0).filter(error => !error.includes('worker.js')), [])
 })
 
-browserTest('a module that arrives cut short, empty or as a web page is named', async ({ newPage, serve, t }) => {
+browserTest('a module that arrives cut short, empty or as a web page is named', async ({ newPage, serve, errors, t }) => {
   const directory = siteWithLessons(t, { empty: 'format = 1\ntitle = "Empty"' })
   const [path] = globSync(join(directory, '**/page.wasm.bin'))
   for (const damaged of [readFileSync(path).subarray(0, 100_000), '', '<!doctype html><title>Sign in to the network</title>']) {
@@ -172,6 +172,8 @@ browserTest('a module that arrives cut short, empty or as a web page is named', 
     await see(page, '[role="alert"]', 'page.wasm.bin: the file is damaged')
     await page.close()
   }
+  // Firefox reports a stream that fails as an error of the page.
+  assert.deepEqual(errors.splice(0).filter(error => !/ReadableStream|get_next_output/.test(error)), [])
 })
 
 browserTest('an unsupported browser is told what it lacks', async context => {

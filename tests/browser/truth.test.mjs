@@ -100,7 +100,7 @@ setup = "SET n 0"
 finally = [{ name = "Both count", holds = 'return redis.call("GET", "n") == "2" and count("never") == 0' }]
 variant = [{ name = "v", client = [{ name = "Counter", count = 2, program = 'client:incr("n")' }] }]`)
   await press(page, 'Find a race')
-  await see(page, '.race .search-title', 'Safe')
+  await see(page, '.race .search-title', 'No race')
   await see(page, '.search-warning', 'never')
   await see(page, '.what-if.good', 'stall')
   await press(page, 'Show me: If a client may crash')

@@ -1,6 +1,6 @@
 //! Searches a fix in each of its exercise's cases, until one fails.
 
-use redstep_checker::{Scenario, Search, Verdict};
+use redstep_checker::{Fault, Scenario, Search, Verdict};
 use redstep_protocol::{Text, Verdict as Kind, text};
 
 use super::{explain, failed};
@@ -21,16 +21,29 @@ pub(super) struct Proof {
     reservations: Vec<Text>,
     /// Some case has left out moments in time.
     is_sampled: bool,
+    /// The faults that no case allows.
+    untried: Vec<&'static Fault>,
 }
 
 impl Proof {
     pub fn new(exercise: &Exercise, edited: &Scenario) -> Result<Self, Text> {
         let mut remaining = exercise.cases();
         remaining.iter_mut().for_each(|case| exercise.put_code(case, edited));
+        let is_untried =
+            |fault: &&Fault| remaining.iter().all(|case| (fault.allowed)(&case.scenario.explore) == 0);
+        let untried = Fault::switched_off(&remaining[0].scenario).filter(is_untried).collect();
         let case = remaining.remove(0);
         remaining.reverse();
         let search = Search::new(&case.scenario).map_err(explain)?;
-        Ok(Self { case, search, remaining, earlier_states: 0, reservations: Vec::new(), is_sampled: false })
+        Ok(Self {
+            case,
+            search,
+            remaining,
+            earlier_states: 0,
+            reservations: Vec::new(),
+            is_sampled: false,
+            untried,
+        })
     }
 
     pub fn states(&self) -> u32 {
@@ -116,6 +129,7 @@ impl Proof {
             )
         };
         let mut verdict = Verdict::new(Kind::Safe, states, message);
+        verdict.assumptions = self.untried.iter().map(|fault| fault.assumption()).collect();
         self.reservations.iter().for_each(|sentence| verdict.add(sentence));
         if self.is_sampled {
             verdict.add(&Text::new(

@@ -95,6 +95,20 @@ tests! {
         assert_eq!(page.screen.model.programs[0].source, "-- newer");
     }
 
+    fn a_fault_that_is_tried_on_a_fix_leaves_the_exercise_as_it_is() {
+        let mut page = Page::lesson(SHOP);
+        page.send(Request::ShowSolution);
+        let solved = page.screen.model.clone();
+        page.send(Request::StartExercise);
+        page.send(Request::Edit(solved.clone()));
+        page.send(Request::TryFault("crashes".into()));
+        assert!(page.screen.choices.beside_exercise && page.screen.model.explore.crashes == 1);
+        page.send(Request::CheckExercise);
+        assert_eq!((&page.screen.model, verdict(&page.screen.exercise)), (&solved, Some(Verdict::Safe)));
+        let assumptions = &page.screen.exercise.as_ref().unwrap().assumptions;
+        assert!(assumptions.iter().any(|assumption| assumption.en == "No client crashes."));
+    }
+
     fn a_hand_out_drops_the_solution_from_work_saved_in_the_whole_lesson() {
         let mut page = Page::lesson(SHOP);
         page.send(Request::StartExercise);

@@ -166,6 +166,13 @@ impl App {
         self.session.choices.read().in_exercise.then_some(kind)
     }
 
+    /// Whether the learner's fix is on show, in its own tab or in a case that it failed.
+    pub(crate) fn has_fix_to_check(self) -> bool {
+        let (outline, choices) = (self.session.outline.read(), self.session.choices.read());
+        let kind = outline.as_ref().and_then(|outline| Some(outline.exercise.as_ref()?.kind));
+        kind == Some(ExerciseKind::Fix) && (choices.in_exercise || choices.beside_exercise)
+    }
+
     /// Opens the editor on the first code that can be changed.
     pub(crate) fn edit_code(self) {
         let (model, choices) = (self.session.model.read_untracked(), self.session.choices.read_untracked());

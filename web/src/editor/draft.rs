@@ -162,6 +162,7 @@ impl Draft {
     }
 
     pub(super) fn remove(self) {
+        self.app.session.keep_version();
         self.before_loss.set(self.model.get());
         self.change(&|model, part| match part {
             Part::Setup => {}
@@ -175,6 +176,7 @@ impl Draft {
     }
 
     pub(super) fn revert(self) {
+        self.app.session.keep_version();
         self.send();
         self.before_loss.set(self.model.get());
         self.can_undo.set(true);

@@ -8,9 +8,9 @@ mod servers;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use redstep_protocol::{Change, ExerciseKind, Format, Mistake, Part, Request};
+use redstep_protocol::{Change, Format, Mistake, Part, Request};
 
-use crate::app::{App, Place, use_app};
+use crate::app::{Place, use_app};
 use crate::i18n::say;
 use crate::session::Answer;
 use crate::ui::html::{div, live, nothing, span};
@@ -98,7 +98,7 @@ fn parts(draft: Draft) -> AnyView {
         let open = (0..count as u32).map(part).filter(|part| !choices.locked.contains(part));
         let mut buttons: Vec<AnyView> = open.map(choose).collect();
         // An exercise is judged with the lesson's own clients and properties.
-        if !choices.in_exercise || part(0) == Part::Script(0) && is_fix(app) {
+        if !choices.in_exercise || part(0) == Part::Script(0) && app.has_fix_to_check() {
             buttons.push(
                 button("+", move || draft.add(part(0))).class("button small icon-only").name(add).view(),
             );
@@ -121,10 +121,6 @@ fn parts(draft: Draft) -> AnyView {
         if choices.in_exercise { locked_parts(draft, choices.locked.clone()) } else { nothing() },
     ];
     div("editor-parts", groups)
-}
-
-fn is_fix(app: App) -> bool {
-    app.exercise_kind() == Some(ExerciseKind::Fix)
 }
 
 /// A list of the parts that can be read but not changed.
@@ -232,7 +228,7 @@ fn actions(draft: Draft) -> AnyView {
             t!("Changes apply as you type, and restart the run.", "修改即时生效，并从头开始运行。"),
         ),
         recover,
-        if is_fix(app) {
+        if app.has_fix_to_check() {
             let check = move || app.act(Request::CheckExercise, Place::Judgement);
             button(t!("Check (Ctrl-Enter)", "检查（Ctrl-Enter）"), check).class("button small primary").view()
         } else {

@@ -83,6 +83,8 @@ fn contents(work: &str) -> String {
         let action = line.trim_start_matches(|character: char| "+0123456789 ".contains(character));
         Some(action.strip_prefix("type ")?.split_once(' ')?.1)
     });
-    parts.extend(typed.map(|line| line.trim_matches('"').chars().take(COMMAND_CHARS).collect()));
+    parts.extend(
+        typed.map(|line| line.trim_matches('"').replace("\\\"", "\"").chars().take(COMMAND_CHARS).collect()),
+    );
     parts.join(" · ")
 }

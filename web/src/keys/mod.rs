@@ -115,12 +115,16 @@ fn show_changes(root: NodeRef<Div>, extent: Memo<(Range<u32>, u32)>) {
         is_owed.set_value(false);
         Some(())
     };
+    let insist = move || is_owed.try_update_value(|is_owed| *is_owed = true).and_then(|()| show());
     Effect::new(move || {
         session.position.track();
         session.moment.track();
         session.choices.track();
-        is_owed.set_value(true);
-        request_animation_frame(move || _ = show());
+        // At once, and again after the list has corrected its scroll position for the new cards.
+        request_animation_frame(move || {
+            insist();
+            request_animation_frame(move || _ = insist());
+        });
     });
     Effect::new(move || {
         extent.track();

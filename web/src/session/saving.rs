@@ -203,6 +203,14 @@ impl Session {
         }
     }
 
+    /// Adds the work as it now is to the earlier versions, before the user throws some of it away.
+    pub(crate) fn keep_version(self) {
+        let key = self.storage_key().filter(|_| self.is_saveable());
+        if let Some(Err(error)) = key.map(|key| versions::keep(&key, &self.work())) {
+            self.notify_unsaved(&error);
+        }
+    }
+
     pub(crate) fn has_saved_work(self) -> bool {
         self.inner().slot.borrow().as_ref().is_some_and(|slot| slot.shared.is_some())
     }

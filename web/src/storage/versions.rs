@@ -3,7 +3,7 @@
 use redstep_protocol::limits::EARLIER_VERSIONS;
 
 use super::scope::items_elsewhere;
-use super::work::{continues, stamp};
+use super::work::{continues, has_code, stamp};
 use super::{Storage, WriteError};
 
 #[derive(Clone)]
@@ -48,9 +48,10 @@ pub(crate) fn keep(key: &str, work: &str) -> Result<(), WriteError> {
     Storage::Browser.write(&format!("earlier:{key}@{time}"), work)?;
     versions.extract_if(.., |version| continues(work, &version.work)).for_each(|version| version.delete());
     if versions.len() >= EARLIER_VERSIONS {
-        // The longest stays, so that no number of idle restarts pushes out real work.
+        // The longest stays, and code outlasts mere runs, so that no number of idle restarts pushes out real work.
         let longest = (0..versions.len()).max_by_key(|index| versions[*index].work.len());
-        if let Some(oldest) = (0..versions.len()).rfind(|index| Some(*index) != longest) {
+        let others = (0..versions.len()).filter(|index| Some(*index) != longest);
+        if let Some(oldest) = others.max_by_key(|index| !has_code(&versions[*index].work)) {
             versions[oldest].delete();
         }
     }

@@ -33,3 +33,8 @@ pub(super) fn continues(later: &str, earlier: &str) -> bool {
     let steps = run.rfind('\n').map_or(run, |end| &run[..=end]);
     later.starts_with(steps) && (draft.is_none() || draft == split(later).1)
 }
+
+/// Whether it has a tab in which the learner may have written code.
+pub(super) fn has_code(work: &str) -> bool {
+    ["\ntab exercise ", "\ntab copy ", DRAFT].iter().any(|start| work.contains(start))
+}

@@ -1,7 +1,7 @@
 //! The race finder: starting it, and what becomes of its verdict.
 
 use leptos::prelude::*;
-use redstep_protocol::{ExerciseKind, Request, Verdict};
+use redstep_protocol::{Request, Verdict};
 
 use super::verdict::{Subject, report};
 use crate::app::{App, Place, use_app};
@@ -18,10 +18,10 @@ pub(super) fn find_button() -> AnyView {
 
 /// Ctrl-Enter: has a fix judged, or else looks for a race.
 pub(super) fn check(app: App) {
-    match app.exercise_kind() {
-        Some(ExerciseKind::Fix) => app.act(Request::CheckExercise, Place::Judgement),
-        Some(ExerciseKind::Break) => {}
-        None => search(app, Request::FindRace),
+    if app.has_fix_to_check() {
+        app.act(Request::CheckExercise, Place::Judgement);
+    } else if app.exercise_kind().is_none() {
+        search(app, Request::FindRace);
     }
 }
 

@@ -123,6 +123,11 @@ fn prompts_mix_with_monitor_lines() {
 }
 
 #[test]
+fn a_word_that_a_shell_s_command_printed_is_not_run() {
+    check("$ redis-cli LPOP jobs\nflushdb\n$ redis-cli\nPING", &["redis-cli LPOP jobs", "redis-cli", "PING"]);
+}
+
+#[test]
 fn prompts_may_be_dressed_up() {
     for prompt in [
         "- redis> ",

@@ -24,6 +24,8 @@ enum Expecting {
     Anything,
     /// The first line of a reply.
     Reply,
+    /// The same after a shell's command, which prints a string without quotes when it is piped.
+    ShellReply,
     /// Text in any form, up to the next prompt.
     RawText,
     /// The file that `cat` shows.
@@ -97,7 +99,9 @@ impl<'a> Transcript<'a> {
             self.skipped.comment();
         } else if self.is_bare_command(text) {
             return self.read_command(None, line.trim_start());
-        } else if is_reply(text) || self.expecting == Expecting::Reply && !is_like_a_command(text) {
+        } else if is_reply(text)
+            || self.expects_reply() && (!is_like_a_command(text) || self.is_unquoted_reply(text))
+        {
             self.add_output();
             self.expecting = Expecting::Anything;
         } else {
@@ -113,9 +117,18 @@ impl<'a> Transcript<'a> {
         }
         let command = comment_start(text).map_or(text, |at| &text[..at]);
         let goes_on = is_unfinished(command) || self.reader.is_continued();
-        let is_own_reply = self.expecting == Expecting::Reply && text == "RESET";
+        let is_own_reply = self.expects_reply() && text == "RESET" || self.is_unquoted_reply(text);
         redis_part(text).is_some()
             || is_like_a_command(text) && (goes_on || is_well_formed(command)) && !is_own_reply
+    }
+
+    fn expects_reply(&self) -> bool {
+        matches!(self.expecting, Expecting::Reply | Expecting::ShellReply)
+    }
+
+    /// `flushdb` under `$ redis-cli LPOP jobs` is the job, not the next command.
+    fn is_unquoted_reply(&self, text: &str) -> bool {
+        self.expecting == Expecting::ShellReply && !text.contains(' ')
     }
 
     fn read_prompted(&mut self, prompt: Prompt, command: &'a str) {
@@ -185,6 +198,7 @@ impl<'a> Transcript<'a> {
         self.expecting = match prompt {
             None => Expecting::Anything,
             Some(_) if is_raw || prints_text => Expecting::RawText,
+            Some(Prompt::Shell) if !command.is_empty() => Expecting::ShellReply,
             Some(_) => Expecting::Reply,
         };
         self.add(PastedKind::Command, line, first..self.reader.number);

@@ -57,6 +57,26 @@ pub(super) fn exercise(exercise: &Exercise) -> AnyView {
     .into_any()
 }
 
+/// In place of the exercise, while a copy of it is on show.
+pub(super) fn beside(exercise: &Exercise) -> AnyView {
+    let app = use_app();
+    let words = match exercise.kind {
+        ExerciseKind::Fix => t!(
+            "This tab runs your answer under other settings. If you mend it here, your answer changes too.",
+            "这个标签页在另一组设置下运行你的答案。在这里修改代码，你的答案也会随之改变。",
+        ),
+        ExerciseKind::Break => t!(
+            "The race finder works on a copy, so what it finds does not count as your answer.",
+            "竞态查找在副本上进行，所以它找到的结果不算你的答案。",
+        ),
+    };
+    let back = button(t!("Back to my answer", "回到我的答案"), move || {
+        app.act(Request::StartExercise, Place::Guide)
+    });
+    let back = div("row", vec![back.class("button primary").view()]);
+    div("exercise callout warn stack", vec![markdown(&say(&exercise.task)), span("muted", words), back])
+}
+
 /// Offers a fresh start to a break-it run that further steps cannot help.
 fn dead_end() -> AnyView {
     let app = use_app();

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use redstep_protocol::{Outline, Page, Question, Request};
 
-use super::exercise::exercise;
+use super::exercise::{beside, exercise};
 use super::next_lesson_link;
 use crate::app::{App, Place, use_app};
 use crate::i18n::say;
@@ -18,15 +18,17 @@ pub(super) fn guide() -> (AnyView, AnyView) {
     let page = Memo::new(move |_| {
         let pages = session.outline.read().as_ref().map_or(0, |outline| outline.guide.len() as u32);
         let choices = session.choices.read();
-        if choices.in_exercise { pages } else { choices.page }
+        if choices.in_exercise || choices.beside_exercise { pages } else { choices.page }
     });
     let in_exercise = Memo::new(move |_| session.choices.read().in_exercise);
+    let beside_exercise = Memo::new(move |_| session.choices.read().beside_exercise);
     let content = move || {
         let outline = session.outline.read();
         let Some(outline) = outline.as_ref() else { return ().into_any() };
         match (outline.guide.get(page.get() as usize), &outline.exercise) {
             (Some(current), _) => narration(page.get(), current),
             (None, Some(task)) if in_exercise.get() => exercise(task),
+            (None, Some(task)) if beside_exercise.get() => beside(task),
             (None, Some(_)) => button(t!("Go to the exercise", "前往练习"), move || turn_to(app, 0, 0))
                 .class("button primary")
                 .view(),

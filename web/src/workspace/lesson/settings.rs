@@ -1,7 +1,7 @@
 //! What the learner can change about a run: parameters, the seed, the code.
 
 use leptos::prelude::*;
-use redstep_protocol::{Parameter, Request};
+use redstep_protocol::{Parameter, Request, Text};
 
 use crate::app::{Layout, use_app, use_session};
 use crate::i18n::say;
@@ -73,11 +73,17 @@ fn field(parameter: &Parameter, request: Box<dyn Fn(f64) -> Request>) -> AnyView
     let number = |value: f64| crate::host::describe(value.into());
     let current = number(parameter.value);
     let shown = current.clone();
+    let (Text { en, zh }, min, max) = (&parameter.label, number(parameter.min), number(parameter.max));
+    let rule = text!(
+        "“{en}” must be a whole number from {min} to {max}.",
+        "“{zh}”必须是 {min} 到 {max} 之间的整数。"
+    );
     let change = move |event: web_sys::Event| {
         let input: web_sys::HtmlInputElement = event_target(&event);
         let current = current.clone();
-        if !input.report_validity() {
-            return;
+        if !input.check_validity() {
+            input.set_value(&current);
+            return session.report(vec![rule.clone().into()]);
         }
         session.playing.set(false);
         session.ask(request(input.value_as_number()), move |answer| {
@@ -87,7 +93,6 @@ fn field(parameter: &Parameter, request: Box<dyn Fn(f64) -> Request>) -> AnyView
             }
         });
     };
-    let is_whole = parameter.value.fract() == 0.0 && parameter.min.fract() == 0.0;
     view! {
         <label class="parameter">
             <span>{say(&parameter.label)}</span>
@@ -95,9 +100,8 @@ fn field(parameter: &Parameter, request: Box<dyn Fn(f64) -> Request>) -> AnyView
                 class="field"
                 type="number"
                 required
-                min=number(parameter.min)
-                max=number(parameter.max)
-                step=if is_whole { "1" } else { "any" }
+                min=min
+                max=max
                 prop:value=shown
                 on:change=change
             />

@@ -55,6 +55,7 @@ pub(super) fn Timeline() -> impl IntoView {
         watch_visible_rows();
     };
     on_resize(scroller, Box::new(show_current_step));
+    on_resize(body, Box::new(show_current_step));
     // The body must have its new height before it can scroll to a new row, so one effect does both.
     Effect::new(move || {
         session.position.track();
