@@ -26,11 +26,18 @@ impl Search {
             title: Text::new("No race.", "没有竞态。"),
             assumptions: [self.fault_assumptions(), self.time_assumptions(), self.chance_assumptions()]
                 .concat(),
-            is_sampled: sampling.spacing > 1 || sampling.probed || sampling.skipped_surprises,
+            is_sampled: sampling.spacing > 1
+                || sampling.probed
+                || sampling.skipped_surprises
+                || self.samples_countdowns(),
             rests_on_seed: self.learnt.knowledge.anywhere().contains(Reveals::SEED),
             warnings: self.warnings(),
             ..Verdict::new(Kind::Safe, states, message)
         }
+    }
+
+    fn samples_countdowns(&self) -> bool {
+        self.pass.plan.grid.is_none() && self.learnt.knowledge.properties.contains(Reveals::COUNTDOWN)
     }
 
     fn fault_assumptions(&self) -> Vec<Text> {
@@ -90,10 +97,10 @@ impl Search {
                 "由于没有设置时间上限，定时器之间的时刻只尝试了前 {reach} 秒，以及一年之后的一个时刻。"
             ));
         }
-        if self.pass.plan.grid.is_none() && self.learnt.knowledge.properties.contains(Reveals::COUNTDOWN) {
+        if self.samples_countdowns() {
             sentences.push(Text::new(
-                "A property that reads a time to live was checked at its longest, at its shortest and at the lengths of time that the code names.",
-                "读取剩余时间（TTL）的性质，只在剩余时间最长、最短以及等于代码中写明的各个时长时做了检查。",
+                "A property that reads a time to live was checked at its longest, at its shortest, at some between and at the lengths of time that the code names.",
+                "读取剩余时间（TTL）的性质，只在剩余时间最长、最短、其间的几个值以及等于代码中写明的各个时长时做了检查。",
             ));
         }
         if sampling.probed {

@@ -146,6 +146,8 @@ impl Grid {
             watched.set(Reveals::CLOCK, reads_clock);
             // The clients may be renewing a key, and get their turn before it would expire.
             stops.extend(last_moments(false).into_iter().filter(|&moment| moment > now).map(Some));
+            // A longer jump would show a property less time to live than they ever let it have.
+            stops.push(knowledge.always.contains(Reveals::COUNTDOWN).then_some(now + 1));
         } else {
             let stop = world.next_stop(deadline.into_iter().chain(beyond.filter(|_| reads_clock)).min());
             used.probed |= stop.is_sampled;

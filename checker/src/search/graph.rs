@@ -40,6 +40,7 @@ bitflags::bitflags! {
         /// A transition from it was left to a state that allows more timings, and has no edge.
         const SUBSUMED = 16;
         const EXPANDED = 32;
+        const REVISITED = 64;
     }
 }
 
@@ -50,6 +51,8 @@ pub(super) struct Graph {
     marks: Vec<Marks>,
     /// Faults are left out: nobody can count on one to end a wait.
     edges: Vec<(u32, u32)>,
+    /// Writes that reach a replica. They come in the end, but not by any given time.
+    deliveries: Vec<(u32, u32)>,
 }
 
 impl Graph {
@@ -63,8 +66,8 @@ impl Graph {
         StateId(self.len() - 1)
     }
 
-    pub fn link(&mut self, from: StateId, to: StateId) {
-        self.edges.push((from.0, to.0));
+    pub fn link(&mut self, from: StateId, to: StateId, is_delivery: bool) {
+        if is_delivery { &mut self.deliveries } else { &mut self.edges }.push((from.0, to.0));
     }
 
     pub fn marks(&self, state: StateId) -> Marks {
@@ -84,11 +87,22 @@ impl Graph {
     }
 
     /// The sets of midway states that a run can go round in but never leave, each with its earliest
-    /// state first. They are the bottom strongly connected components, by Kosaraju's algorithm.
+    /// state first.
     pub fn traps(&self) -> Vec<Vec<StateId>> {
+        self.traps_along(&self.deliveries)
+    }
+
+    /// The same for as long as the replicas lag, if any can.
+    pub fn traps_while_lagging(&self) -> Vec<Vec<StateId>> {
+        if self.deliveries.is_empty() { Vec::new() } else { self.traps_along(&[]) }
+    }
+
+    /// The bottom strongly connected components, by Kosaraju's algorithm.
+    fn traps_along(&self, more_edges: &[(u32, u32)]) -> Vec<Vec<StateId>> {
         const NONE: u32 = u32::MAX;
-        let forward = Neighbours::new(self.len(), &mut self.edges.iter().copied());
-        let backward = Neighbours::new(self.len(), &mut self.edges.iter().map(|&(from, to)| (to, from)));
+        let edges = || self.edges.iter().chain(more_edges);
+        let forward = Neighbours::new(self.len(), &mut edges().copied());
+        let backward = Neighbours::new(self.len(), &mut edges().map(|&(from, to)| (to, from)));
         let mut components = vec![NONE; self.origins.len()];
         let mut traps = Vec::new();
         for root in backward.finishing_order().into_iter().rev() {

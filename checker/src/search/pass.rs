@@ -21,6 +21,9 @@ const HASHED_BYTES_PER_WORK: u64 = 4_000;
 /// After this many steps in a row that were tried alone, the other clients get a turn.
 const LONGEST_SOLO: u32 = 5_000;
 
+/// At how many times to live, evenly spread, a property that reads one is checked in a zone.
+const COUNTDOWN_SAMPLES: u64 = 8;
+
 /// How a pass goes about it.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -234,6 +237,7 @@ impl Pass {
     fn expand(&mut self, id: StateId, state: State, is_revisit: bool, learnt: &mut Learnt) -> Progress {
         let world = &state.world;
         let mut marks = Marks::EXPANDED;
+        marks.set(Marks::REVISITED, is_revisit);
         *self.graph.marks_mut(id) |= marks;
         marks.set(Marks::MIDWAY, !world.finished() && world.limit_reached().is_none());
         if world.unfinished_client().is_some() {
@@ -397,10 +401,11 @@ impl Pass {
         let action = transition.as_ref().and_then(Transition::action);
         let (is_fault, is_wait) =
             (action.is_some_and(Action::is_fault), action.is_some_and(|action| action.elapsed().is_some()));
+        let is_delivery = matches!(action, Some(Action::Replicate(_)));
         let (id, is_exact) = known
             .unwrap_or_else(|| (self.graph.add(from.as_ref().map(|from| from.id).zip(transition)), true));
         match &mut from {
-            Some(from) if !is_fault && is_exact => self.graph.link(from.id, id),
+            Some(from) if !is_fault && is_exact => self.graph.link(from.id, id, is_delivery),
             Some(from) if !is_fault => from.marks |= Marks::SUBSUMED,
             _ => {}
         }
@@ -465,9 +470,9 @@ impl Pass {
             for (timer, least, most) in timing.countdowns() {
                 let landmarks =
                     world.durations().iter().flat_map(|&duration| [duration, duration + 1, duration + 2]);
-                for wait in
-                    landmarks.chain([least, least.midpoint(most)]).filter(|wait| (least..most).contains(wait))
-                {
+                let spacing = most.saturating_sub(least).div_ceil(COUNTDOWN_SAMPLES).max(1);
+                let evenly = (0..COUNTDOWN_SAMPLES).map(|index| least + index * spacing);
+                for wait in landmarks.chain(evenly).filter(|wait| (least..most).contains(wait)) {
                     let mut sample = world.clone();
                     sample.move_timer(timer, world.now() + wait);
                     // The zone may not allow this beside the other keys' times, so a grid has to tell.

@@ -30,6 +30,15 @@ impl Pass {
                 self.report.has_ended_run = true;
             }
         }
+        if self.to_revisit.is_empty() {
+            // The clock does not wait for a replica, so a delivery is no way out in good time.
+            for trap in self.graph.traps_while_lagging() {
+                let all = |mark| trap.iter().all(|&state| self.graph.marks(state).contains(mark));
+                if all(Marks::HELD) && !all(Marks::REVISITED) {
+                    self.to_revisit.extend(&trap);
+                }
+            }
+        }
         let Some(state) = earliest else { return Ok(()) };
         let world = self.state_at(state, learnt)?.world;
         let stuck = world.unfinished_client().map(Finding::Stuck);

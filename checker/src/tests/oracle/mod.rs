@@ -16,6 +16,8 @@ use generate::Case;
 
 const MOST_STATES: usize = 1_500;
 const MOST_WORK: u64 = 400_000;
+/// Each of these shows a kind of wrong verdict that few seeds show.
+const TELLING_SEEDS: [u64; 4] = [653, 2393, 7080, 8900];
 const ALL: Reductions = Reductions { symmetry: true, partial_order: true, partial_order_after: 0 };
 const NONE: Reductions = Reductions { symmetry: false, partial_order: false, partial_order_after: 0 };
 
@@ -75,7 +77,7 @@ fn the_race_finder_agrees_with_the_oracle() {
     let (first, end) =
         seeds.split_once("..").map(|(first, end)| (first.parse().unwrap(), end.parse().unwrap())).unwrap();
     let (mut tally, mut wrong) = (BTreeMap::<String, u64>::new(), 0);
-    for seed in first..end {
+    for seed in (first..end).chain(TELLING_SEEDS) {
         let case = generate::case(seed);
         let Some(space) = Space::of(&case.scenario, &case.queries, MOST_STATES) else { continue };
         *tally.entry("programs".into()).or_default() += 1;
