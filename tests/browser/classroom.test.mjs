@@ -149,6 +149,24 @@ browserTest('a lesson is said to have no mistakes only once all its claims are c
   await shows(page, 'has not been checked')
 })
 
+browserTest('a fix that is mended in its failed case is checked and handed in', async context => {
+  const page = await openTeacher(context, { fix: `${FIX}[[exercise.case]]\nname = "no stock"\nsetup = "SET stock 0"\n` })
+  await goTo(page, '#/lesson/fix')
+  await writeAnswer(page, 'if client:incr("turn") == 1 then client:decr("stock") end')
+  await press(page, 'Check my fix')
+  await press(page, 'Step through it')
+  await see(page, '.exercise', 'Back to my answer')
+  await writeAnswer(page, ANSWER)
+  await press(page, 'Back to my answer')
+  await press(page, 'Check my fix')
+  await see(page, '.judgement .assumption', 'No client crashes.')
+  await press(page, 'Save my work')
+  await page.waitForFunction(() => document.activeElement.matches('dialog[open] input'))
+  await press(page, 'Close')
+  await drop(page, { ann: await handIn(page, 'Ann') })
+  assert.deepEqual(await grades(page, '1 of 1 passed.'), ['ann,Ann,passed,fix'])
+})
+
 browserTest('lessons take their order, and one file name holds two of them', async context => {
   const page = await openTeacher(context)
   const lesson = (title, order) => `format = 1\ntitle = "${title}"\norder = ${order}\n`
@@ -194,6 +212,10 @@ browserTest('each hand-out has storage of its own, and can fetch work from anoth
   await page.goto(address)
   await see(page, '.course-card')
   assert.deepEqual(await texts(page, '.course-card .chip'), [])
+  await goTo(page, '#/work')
+  const backup = gunzipSync(Buffer.from((await fieldText(page, 'Backup')).split('\n')[1], 'base64'))
+  assert.match(new Map(JSON.parse(backup)).get('spare:lesson:lesson'), /client:set/, "a backup has the other week's work too")
+  await goTo(page, '#/')
   await page.locator('.course-card').click()
   await see(page, '.listing', 'client:decr')
   await press(page, 'List the versions')

@@ -65,7 +65,7 @@ export async function reportScale(): Promise<void> {
   for (const size of SIZES) {
     progress(`Scale, ${rounded(size)} elements`)
     for (const scenario of [sortedSet, list, expiries, waiters]) {
-      const engine = await createEngine({ limits: { clients: size + 1, dataBytes: 2 ** 30 } })
+      const engine = await createEngine({ limits: { clients: size + 1, dataBytes: 2 ** 29 } })
       const connection = engine.connect()
       const operations = await scenario((...args) => connection.call(...args), size, engine)
       for (const [name, operation] of Object.entries(operations)) {

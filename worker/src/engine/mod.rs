@@ -4,6 +4,8 @@
 //! Converting each argument with wasm-bindgen would cost several times what a command does.
 
 mod copies;
+#[cfg(target_arch = "wasm32")]
+mod headroom;
 mod host;
 mod wire;
 
@@ -52,6 +54,8 @@ extern "C" fn respond(length: usize) -> *const u8 {
         response.begin();
         host.carry_out(Request::ALL[kind], connection, arguments, response);
         arguments.clear();
+        #[cfg(target_arch = "wasm32")]
+        headroom::keep();
         host.finish(response).as_ptr()
     })
 }
