@@ -47,8 +47,10 @@ impl Engine {
     pub(super) fn run_pending(&mut self) {
         loop {
             self.finish_stopped_script();
+            self.send_postponed_invalidations();
             if self.busy.is_none() {
                 self.serve_waiters();
+                self.send_postponed_invalidations();
             }
             let Some(&id) = self.runnable.front().filter(|_| !self.is_frozen()) else {
                 return self.send_broadcasts();

@@ -42,6 +42,8 @@ pub(crate) struct Trackers {
     pub prefixes: SortedMap<Bytes, Listeners>,
     /// For each prefix, the keys that are still to be broadcast and who wrote them last.
     changed: SortedMap<Bytes, SortedMap<Bytes, Option<ClientId>>>,
+    /// Keys of which their own writer is told once its command is over.
+    postponed: Vec<(ClientId, Bytes)>,
 }
 
 impl Engine {
@@ -95,8 +97,18 @@ impl Engine {
                 .as_ref()
                 .is_some_and(|own| own.mode != Mode::Broadcast && !(own.no_loop && is_writer))
             {
-                self.send_invalidation(id, Reply::array([key]));
+                if is_writer {
+                    self.trackers.postponed.push((id, key.clone()));
+                } else {
+                    self.send_invalidation(id, Reply::array([key]));
+                }
             }
+        }
+    }
+
+    pub(super) fn send_postponed_invalidations(&mut self) {
+        for (id, key) in std::mem::take(&mut self.trackers.postponed) {
+            self.send_invalidation(id, Reply::array([key]));
         }
     }
 

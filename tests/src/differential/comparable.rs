@@ -51,13 +51,14 @@ pub fn leeway(engine: &Runner<Redstep>, action: &Action) -> Option<Leeway> {
 }
 
 /// Whether one key would lose fields and then more. Redis, whose clock jumps, sends one event for all that.
-/// It also broadcasts one invalidation for all the keys that expire.
+/// It also groups the invalidations of several keys that expire in its own way.
 fn merges_expiries(engine: &Redstep, milliseconds: u64) -> bool {
     let (mut thinned, mut invalidated) = (BTreeSet::new(), false);
     engine.preview_advance(milliseconds).iter().any(|frame| {
         let (Reply::Array(parts) | Reply::Push(parts)) = frame else { return false };
         if parts[0] == Reply::Bulk("invalidate".into()) {
-            return std::mem::replace(&mut invalidated, true);
+            let is_several = matches!(&parts[1], Reply::Array(keys) if keys.len() > 1);
+            return std::mem::replace(&mut invalidated, true) || is_several;
         }
         let [.., Reply::Bulk(channel), Reply::Bulk(event)] = &parts[..] else { return false };
         match &event[..] {

@@ -64,6 +64,9 @@ impl Run {
         let (mut engine, mut redis) = (Runner::new(&mut engine), Runner::new(&mut redis));
         let (mut run, mut payloads) = (Self::default(), Payloads::default());
         for action in actions {
+            if payloads.is_too_late(action, engine.server.inspect().now()) {
+                continue;
+            }
             let Some(allowed) =
                 survives(|| comparable::leeway(&engine, action)).unwrap_or(Some(Leeway::None))
             else {

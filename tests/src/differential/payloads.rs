@@ -10,6 +10,9 @@ use crate::transcript::Action;
 /// The first bytes of their payloads.
 const HASH_TABLES: [u8; 3] = [2, 4, 24];
 
+/// These go on with the soonest time at which a field expires.
+const EXPIRING_HASHES: [u8; 2] = [24, 25];
+
 #[derive(Default)]
 pub struct Payloads {
     ours: Bytes,
@@ -26,6 +29,14 @@ impl Payloads {
                 (payload(ours).unwrap_or_default(), payload(theirs).unwrap_or_default());
             self.has_dumped_hash_table |= self.theirs.first().is_some_and(|kind| HASH_TABLES.contains(kind));
         }
+    }
+
+    /// Whether `action` would restore a field that has expired, which Redis removes only when it next looks.
+    pub fn is_too_late(&self, action: &Action, now: u64) -> bool {
+        let Some((kind, rest)) = self.theirs.split_first() else { return false };
+        command_name(action) == "restore"
+            && EXPIRING_HASHES.contains(kind)
+            && rest.first_chunk().is_some_and(|soonest| u64::from_le_bytes(*soonest) <= now)
     }
 
     /// The action for the engine, and for Redis.
