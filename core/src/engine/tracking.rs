@@ -42,8 +42,8 @@ pub(crate) struct Trackers {
     pub prefixes: SortedMap<Bytes, Listeners>,
     /// For each prefix, the keys that are still to be broadcast and who wrote them last.
     changed: SortedMap<Bytes, SortedMap<Bytes, Option<ClientId>>>,
-    /// Keys of which their own writer is told once its command is over.
-    postponed: Vec<(ClientId, Bytes)>,
+    /// What a writer is told of its own writes, once its command is over.
+    postponed: Vec<(ClientId, Reply)>,
 }
 
 impl Engine {
@@ -97,25 +97,29 @@ impl Engine {
                 .as_ref()
                 .is_some_and(|own| own.mode != Mode::Broadcast && !(own.no_loop && is_writer))
             {
-                if is_writer {
-                    self.trackers.postponed.push((id, key.clone()));
-                } else {
-                    self.send_invalidation(id, Reply::array([key]));
-                }
+                self.announce(id, Reply::array([key]));
             }
         }
     }
 
+    fn announce(&mut self, id: ClientId, keys: Reply) {
+        if self.caller == Some(id) {
+            self.trackers.postponed.push((id, keys));
+        } else {
+            self.send_invalidation(id, keys);
+        }
+    }
+
     pub(super) fn send_postponed_invalidations(&mut self) {
-        for (id, key) in std::mem::take(&mut self.trackers.postponed) {
-            self.send_invalidation(id, Reply::array([key]));
+        for (id, keys) in std::mem::take(&mut self.trackers.postponed) {
+            self.send_invalidation(id, keys);
         }
     }
 
     /// After a flush, every tracking client is told to drop all that it holds.
     pub(crate) fn invalidate_everything(&mut self) {
         for &(id, ()) in self.trackers.clients.clone().iter() {
-            self.send_invalidation(id, Reply::Nil);
+            self.announce(id, Reply::Nil);
         }
         for (_, readers) in std::mem::take(&mut self.trackers.readers).iter() {
             readers.iter().for_each(|&(id, ())| self.forget_reads(id));

@@ -65,7 +65,8 @@ impl Gradebook {
 
     fn find(&self, file: &HandedIn) -> Option<&(String, Lesson)> {
         let wanted = file.lesson.as_deref().map(lesson_name);
-        let work = file.work().ok();
+        // Only work that says which exercise it is for can be for another one.
+        let work = file.work().ok().filter(|_| file.exercise.is_some());
         let ranked = self.lessons.iter().map(|open @ (name, lesson)| {
             let same_exercise = file.exercise.as_ref().is_some_and(|hash| lesson.has_version(hash));
             let same_name = wanted.as_ref().map_or(self.lessons.len() == 1, |wanted| wanted == name);

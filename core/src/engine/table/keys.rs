@@ -39,7 +39,7 @@ impl Keys {
     /// The keys among `argv`, or `None` if it is too malformed to tell.
     pub fn of(self, argv: &[Bytes]) -> Option<Vec<&Bytes>> {
         let counted = |at: usize| {
-            let count = parse_integer(argv.get(at)?).filter(|&count| count >= 0)?;
+            let count = leading_count(argv.get(at)?)?;
             argv[at + 1..].get(..to_size(count))
         };
         let after = |word: &str| argv.iter().skip(1).position(|arg| arg.is(word)).map(|at| &argv[at + 2..]);
@@ -70,4 +70,11 @@ impl Keys {
             }
         })
     }
+}
+
+/// Redis looks for keys before it checks their count, and reads only the digits that it starts with.
+fn leading_count(word: &[u8]) -> Option<i64> {
+    let word = word.strip_prefix(b"+").unwrap_or(word);
+    let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    str::from_utf8(&word[..digits]).ok()?.parse().ok()
 }
