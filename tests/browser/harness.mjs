@@ -27,40 +27,55 @@ function sharedBrowser(name) {
  */
 export function browserTest(name, body, browsers = browserNames()) {
   for (const browser of browsers) {
-    test(`${name} (${browser})`, { timeout: 300_000 }, async t => {
-      assert.ok(existsSync(LAST_SITE), 'there is no site yet: run ./dev site or ./dev build')
-      const context = await (await sharedBrowser(browser)).createBrowserContext()
-      t.after(() => context.close())
-      const errors = []
-
-      async function serve(directory, options) {
-        const server = await serveDirectory(directory, options)
-        t.after(server.close)
-        return server
-      }
-      async function newPage(visitor = {}) {
-        const page = await context.newPage()
-        page.on('pageerror', error => errors.push(error.message))
-        if (browser !== 'webkit') await prepare(page, visitor)
-        return page
-      }
-      async function open(address = '', visitor = {}) {
-        const page = await newPage(visitor)
-        await page.goto(new URL(address, site.url).href)
-        return page
-      }
-
-      const site = await serve(LAST_SITE, { base: '/course/' })
-      try {
-        await body({ open, newPage, site, serve, errors, browser, t })
-        assert.deepEqual(errors, [], 'a page had uncaught errors')
-      } catch (failure) {
-        for (const error of errors) t.diagnostic(`page error: ${error}`)
-        await photograph(t, context).catch(error => t.diagnostic(`no screenshot: ${error.message}`))
-        throw failure
-      }
-    })
+    test(`${name} (${browser})`, { timeout: 300_000 }, t =>
+      attempt(body, browser, t).catch(async failure => {
+        // On a busy machine WebKit's test browser now and then dies outside any page, which says nothing of ours.
+        if (!(await hasCrashed(browser))) throw failure
+        t.diagnostic('the browser itself crashed, so the test runs once more in a new one')
+        await (await launched.get(browser)).close()
+        launched.delete(browser)
+        await attempt(body, browser, t)
+      }),
+    )
   }
+}
+
+async function attempt(body, browser, t) {
+  assert.ok(existsSync(LAST_SITE), 'there is no site yet: run ./dev site or ./dev build')
+  const context = await (await sharedBrowser(browser)).createBrowserContext()
+  t.after(() => context.close())
+  const errors = []
+
+  async function serve(directory, options) {
+    const server = await serveDirectory(directory, options)
+    t.after(server.close)
+    return server
+  }
+  async function newPage(visitor = {}) {
+    const page = await context.newPage()
+    page.on('pageerror', error => errors.push(error.message))
+    if (browser !== 'webkit') await prepare(page, visitor)
+    return page
+  }
+  async function open(address = '', visitor = {}) {
+    const page = await newPage(visitor)
+    await page.goto(new URL(address, site.url).href)
+    return page
+  }
+
+  const site = await serve(LAST_SITE, { base: '/course/' })
+  try {
+    await body({ open, newPage, site, serve, errors, browser, t })
+    assert.deepEqual(errors, [], 'a page had uncaught errors')
+  } catch (failure) {
+    for (const error of errors) t.diagnostic(`page error: ${error}`)
+    if (!(await hasCrashed(browser))) await photograph(t, context).catch(error => t.diagnostic(`no screenshot: ${error.message}`))
+    throw failure
+  }
+}
+
+async function hasCrashed(name) {
+  return name === 'webkit' && (await launched.get(name))?.hasCrashed()
 }
 
 /** A test that runs in WebKit too. It takes no visitor, and keeps to what `tools/webkit/page.ts` offers. */

@@ -1,6 +1,7 @@
 // WebKit through WebDriver, on a virtual display. Puppeteer cannot drive it.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { globSync, readFileSync } from 'node:fs'
 import { type AddressInfo, createServer } from 'node:net'
 import { setTimeout } from 'node:timers/promises'
 
@@ -11,6 +12,8 @@ const PATIENCE_MS = 60_000
 export interface Driver {
   /** Sends a command to the session, such as `url`. One without a body is a GET. */
   send<Result>(path: string, body?: object, method?: string): Promise<Result>
+  /** Whether the browser's own process has died. A page that crashes leaves it alive. */
+  hasCrashed(): boolean
   close(): Promise<void>
 }
 
@@ -22,6 +25,18 @@ export async function until<Result>(attempt: () => Promise<Result>, what: string
     if (result) return result
   }
   throw new Error(`gave up waiting for ${what}`, { cause })
+}
+
+function isBrowserIn(group: number | undefined): boolean {
+  const running = new RegExp(`\\(MiniBrowser\\) [^Z] \\d+ ${group} `)
+  return globSync('/proc/[0-9]*/stat').some(path => {
+    try {
+      return running.test(readFileSync(path, 'utf8'))
+    } catch {
+      // That process has just ended.
+      return false
+    }
+  })
 }
 
 async function freePort(): Promise<number> {
@@ -52,10 +67,14 @@ export async function startDriver(): Promise<Driver> {
 
   await until(() => request('status'), 'WebKitWebDriver to start')
   const { sessionId } = await request<{ sessionId: string }>('session', { capabilities: { alwaysMatch: { timeouts: { script: PATIENCE_MS } } } })
+  if (!isBrowserIn(child.pid)) throw new Error("WebKit's MiniBrowser is not among the driver's processes")
+  const hasCrashed = (): boolean => !isBrowserIn(child.pid)
   return {
     send: (path, body, method) => request(`session/${sessionId}/${path}`, body, method),
+    hasCrashed,
     async close() {
-      await request(`session/${sessionId}`, undefined, 'DELETE').finally(end)
+      if (hasCrashed()) end()
+      else await request(`session/${sessionId}`, undefined, 'DELETE').finally(end)
       process.off('exit', end)
     },
   }

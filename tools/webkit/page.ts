@@ -31,10 +31,11 @@ export async function launchWebKit() {
         },
         pages: () => pages.filter(page => page.isOpen),
         async close() {
-          for (const page of this.pages()) await page.close()
+          if (!driver.hasCrashed()) for (const page of this.pages()) await page.close()
         },
       }
     },
+    hasCrashed: () => driver.hasCrashed(),
     close: () => driver.close(),
   }
 }
