@@ -152,6 +152,8 @@ impl Grid {
             let stop = world.next_stop(deadline.into_iter().chain(beyond.filter(|_| reads_clock)).min());
             used.probed |= stop.is_sampled;
             stops.push(stop.time);
+            // A probe cannot show what a poller does when the clock ticks in the middle of a later lap.
+            stops.push((stop.is_watched && !stop.is_sampled).then_some(now + 1));
             stops.push((stop.renews && watched.contains(Reveals::COUNTDOWN)).then_some(now + 1));
         }
         if !pauses && watched.contains(Reveals::COUNTDOWN) {

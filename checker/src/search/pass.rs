@@ -427,8 +427,9 @@ impl Pass {
             self.report.obstacle.get_or_insert(obstacle);
         }
         self.report.has_ended_run |= world.finished() && !state.had_fault;
-        if !is_over(world, &learnt.knowledge) && world.engines().all(|engine| engine.busy_client().is_none())
-        {
+        if is_over(world, &learnt.knowledge) {
+            self.learn_from_polls(world, learnt)?;
+        } else if world.engines().all(|engine| engine.busy_client().is_none()) {
             self.bytes += weight(world);
             // One stall is one step however many moments it passes, so the next moment is no deeper.
             if is_wait
@@ -440,6 +441,15 @@ impl Pass {
             } else {
                 self.frontier.push_back((id, state));
             }
+        }
+        Ok(())
+    }
+
+    /// The polls of a run that is over are never taken as steps, yet they can show a shortcut wrong.
+    fn learn_from_polls(&self, world: &World, learnt: &mut Learnt) -> Progress {
+        for (client, reveals, footprint) in world.polls() {
+            restart_if(learnt.knowledge.learn(reveals, Some(world.role_index(client))))?;
+            restart_if(self.plan.partial_order && learnt.sharing.learn(world, client, &footprint))?;
         }
         Ok(())
     }

@@ -115,3 +115,21 @@ fn a_counterexample_is_shortened_after_a_reduced_search() {
     let verdict = search(&scenario, EAGER);
     assert!(verdict.message.en.contains("The shortest schedule that shows it has 6 steps"), "{verdict:?}");
 }
+
+#[test]
+fn a_key_that_a_daemon_only_ever_polls_is_shared() {
+    let late = "client:get('own') while not client:set('lock', 1, 'NX') do sleep(1) end client:set('won', 1)";
+    let scenario = given("").one("client:set('lock', 1)").daemons(1, late).always("n('won') == 0");
+    assert_eq!(search(&scenario, EAGER).finding, Some(Finding::Broken(0)));
+}
+
+#[test]
+fn clients_do_not_swap_places_if_one_polls_its_own_number() {
+    for rest in [0, 1] {
+        let program = format!(
+            "if client:incr('turn') == 2 then repeat sleep(1) until client:client('id') % 2 == {rest} \
+             client:set('bad', 1) end"
+        );
+        given("").daemons(2, &program).always("n('bad') == 0").finds(Finding::Broken(0));
+    }
+}

@@ -160,3 +160,10 @@ fn a_replica_or_a_fault_may_wake_a_client_between_two_deadlines() {
         blocked.finds(Finding::Broken(0));
     }
 }
+
+#[test]
+fn the_clock_may_tick_in_the_middle_of_a_later_lap() {
+    let poller = "while true do local before = now() client:ping() \
+                  if now() % 1000 == 7 and now() - before == 1 then client:set('bad', 1) end end";
+    given("").daemons(1, poller).always("n('bad') == 0").horizon(0.02).finds(Finding::Broken(0));
+}

@@ -8,6 +8,7 @@ use super::World;
 use super::idle::Lap;
 use super::skip::FAR_MS;
 use super::timers::Timer;
+use super::usage::Footprint;
 
 /// With more ways for keys to expire under a poller, the run goes on until some have.
 const MOST_EXPIRY_CASES: usize = 200;
@@ -133,6 +134,12 @@ impl World {
             }
         }
         true
+    }
+
+    /// What each client reads and uses as it idles, in a run that has ended.
+    pub(crate) fn polls(&self) -> Vec<(u32, Reveals, Footprint)> {
+        let laps = self.live_clients().flat_map(|client| self.future_laps(client).unwrap_or_default());
+        laps.map(|(id, lap)| (id.client, lap.reveals, lap.footprint)).collect()
     }
 
     pub(crate) fn ending(&self) -> Option<Ending> {

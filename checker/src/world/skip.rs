@@ -15,7 +15,9 @@ const EVEN_PROBES: u64 = 64;
 #[derive(Default)]
 pub(crate) struct Stop {
     pub time: Option<u64>,
-    /// A poller reads the time, and not every millisecond on the way was tried.
+    /// A poller reads the time.
+    pub is_watched: bool,
+    /// So it does, and not every millisecond on the way was tried.
     pub is_sampled: bool,
     /// A poller renews a key all the way there.
     pub renews: bool,
@@ -37,6 +39,7 @@ impl World {
         let pollers: Vec<_> = pollers.filter(|(_, lap)| lap.reads_time() || lap.writes).collect();
         let mut stop = Stop { time: limit, ..Stop::default() };
         for (id, _) in pollers.iter().filter(|(_, lap)| lap.reads_time()) {
+            stop.is_watched = true;
             stop.is_sampled |= stop.time.is_none_or(|time| time - self.now() > EVEN_PROBES);
             stop.time = self.idle_until(*id, stop.time).or(stop.time);
         }
