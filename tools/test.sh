@@ -3,8 +3,9 @@ set -uo pipefail
 
 WASM=(--target wasm32-unknown-unknown)
 BESIDE_DIST=(format eslint tsc clippy native wasm crates)
-AFTER_DIST=(shipped cli clients browser sites package)
-PARTS=("${BESIDE_DIST[@]}" dist "${AFTER_DIST[@]}")
+BESIDE_SHIPPED=(cli clients)
+ALONE=(browser sites package)
+PARTS=("${BESIDE_DIST[@]}" dist shipped "${BESIDE_SHIPPED[@]}" "${ALONE[@]}")
 
 node_test() { node --test --test-reporter=spec --test-concurrency="${2:-1}" "$1"; }
 
@@ -66,7 +67,12 @@ else
     echo "==> Waiting for the release build"
     wait
     cat "$scratch/dist"
-    run_parts "${AFTER_DIST[@]}"
+    # Likewise for the tests of the shipped modules.
+    run_parts shipped >"$scratch/shipped" 2>&1 &
+    run_parts "${BESIDE_SHIPPED[@]}"
+    wait
+    cat "$scratch/shipped"
+    run_parts "${ALONE[@]}"
 fi
 echo
 cat "$scratch/summary"

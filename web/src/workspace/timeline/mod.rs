@@ -65,9 +65,12 @@ pub(super) fn Timeline() -> impl IntoView {
         }
     });
 
-    // More lanes can make their heads taller, once those have been drawn.
+    // The heads of lanes and the other panes may yet change the room. A size that changes and changes
+    // back within a frame is no resize, so look again once all is drawn.
     Effect::new(move || {
         columns.track();
+        session.position.track();
+        total.track();
         request_animation_frame(show_current_step);
     });
 
