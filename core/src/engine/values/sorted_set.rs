@@ -23,8 +23,11 @@ pub struct SortedSet {
 impl SortedSet {
     /// A computed set, encoded as its final size asks.
     pub fn collect(members: &mut dyn Iterator<Item = (Bytes, f64)>, settings: &Settings) -> Self {
-        let mut set = Self::default();
-        members.for_each(|(member, score)| set.insert(&member, score, settings));
+        let (mut set, members) = (Self::default(), members.collect::<Vec<_>>());
+        set.expect(members.len(), settings);
+        set.skiplist |=
+            members.iter().any(|(member, _)| member.len() as i64 > settings.zset_max_listpack_value);
+        members.iter().for_each(|(member, score)| set.insert(member, *score, settings));
         set
     }
 

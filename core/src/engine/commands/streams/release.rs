@@ -21,7 +21,8 @@ pub(super) fn xnack(ctx: &mut Context, mut args: Args) -> Result<Reply> {
     let (mut ids, mut given_count, mut force) = (None, None, false);
     while !args.is_empty() {
         if args.eat_with("ids", 1) {
-            let count = to_size(args.at_least(1, "ERR numids must be a positive integer")?);
+            let count = args.integer().ok().filter(|count| (1..=i32::MAX.into()).contains(count));
+            let count = to_size(count.ok_or("ERR numids must be a positive integer")?);
             ids = Some(args.take(count).map_err(|_| "ERR number of IDs doesn't match numids")?);
         } else if args.eat_with("retrycount", 1) {
             let count = Some(args.integer()?).filter(|&count| count >= 0);
