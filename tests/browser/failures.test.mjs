@@ -70,3 +70,10 @@ browserTest('servers, a database and failures are added in the editor, and show 
   await see(page, '.server', 'server1')
   assert.deepEqual(await texts(page, '.server-name'), ['server1', 'Database'])
 })
+
+browserTest('an unused console follows a failover', async ({ open }) => {
+  const page = await open('#/lesson/failover')
+  await see(page, '.prompt', 'main>')
+  await takeSteps(page, 'Fail over to copy')
+  await see(page, '.prompt', 'copy>')
+})

@@ -6,6 +6,7 @@ use redstep_protocol::{Change, ConsoleState, Request};
 use web_sys::{HtmlTextAreaElement, InputEvent, KeyboardEvent};
 
 use super::quotes::{is_in_script, takes_script};
+use super::server;
 use crate::app::{ConsoleTabs, console_state, use_app, use_session};
 use crate::session::{Answer, Session};
 use crate::ui::html::{div, live, nothing, span};
@@ -69,10 +70,10 @@ pub(super) fn command_line(sent: RwSignal<u32>) -> AnyView {
     let prompt = live(move || {
         let consoles = session.consoles.read();
         let console = consoles.iter().find(|console| console.id == tabs.active.get());
-        let unused = match &session.model.read().servers[..] {
-            [first, _, ..] => [&first.name, "> "].concat(),
-            _ => "redstep> ".to_owned(),
-        };
+        let servers = session.servers.read();
+        let server = server::first(&servers).filter(|_| session.model.read().servers.len() > 1);
+        let server = server.and_then(|number| servers.get(number as usize));
+        let unused = [server.map_or("redstep", |server| &server.name), "> "].concat();
         span("muted prompt", console.map_or(&unused, |console| &console.prompt))
     });
     // An unseen copy of the text gives the field its height, and the hint its place.

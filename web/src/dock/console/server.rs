@@ -1,11 +1,19 @@
 //! Which server a console talks to.
 
 use leptos::prelude::*;
-use redstep_protocol::{Request, ServerRole};
+use redstep_protocol::{Request, ServerRole, ServerState};
 
 use crate::app::use_app;
 use crate::ui::html::{live, nothing};
 use crate::ui::select;
+
+/// The server of a console that has yet to be used.
+pub(super) fn first(servers: &[ServerState]) -> Option<u32> {
+    match servers.first()?.role {
+        ServerRole::ReplacedBy(successor) => Some(successor),
+        _ => Some(0),
+    }
+}
 
 /// A list of the servers that are running. Where there has only ever been one, it is left out.
 pub(super) fn chooser() -> AnyView {
@@ -13,10 +21,7 @@ pub(super) fn chooser() -> AnyView {
     let session = app.session;
     let choices = Memo::new(move |_| {
         let (servers, console) = (session.servers.read(), app.consoles.active.get());
-        let first = match servers.first()?.role {
-            ServerRole::ReplacedBy(successor) => successor,
-            _ => 0,
-        };
+        let first = first(&servers)?;
         let current =
             session.consoles.read().iter().find(|other| other.id == console).map_or(first, |own| own.server);
         let running = (0u32..).zip(servers.iter()).filter(|(_, server)| {
