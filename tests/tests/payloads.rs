@@ -66,3 +66,21 @@ fn large_values_come_back_from_the_engine_as_they_were() {
         assert!(describe(&mut redis) == before, "{step}");
     }
 }
+
+#[test]
+fn redis_restores_a_stream_that_trimming_has_left_with_an_empty_block() {
+    let mut engine = Engine::new(1);
+    let client = engine.connect().unwrap();
+    let mut ask = |line: &str| match engine
+        .execute(client, &line.split(' ').map(Bytes::from).collect::<Vec<_>>())
+        .remove(0)
+    {
+        Event::Reply { reply, .. } => format_reply(&reply),
+        other => panic!("{other:?}"),
+    };
+    for line in ["XADD k 1-1 a 1", "XADD k 2-1 b 2", "XDEL k 2-1", "XTRIM k MINID 2"] {
+        ask(line);
+    }
+    let restored = RealRedis::start().ask(&format!("RESTORE k 0 {}", ask("DUMP k")));
+    assert_eq!(restored, Some(Reply::Status("OK".into())));
+}

@@ -48,8 +48,10 @@ impl Reader<'_> {
 
 pub(super) fn write_stream(out: &mut Writer, stream: &Stream) {
     out.raw(&[KINDS[WITH_RELEASES]]);
-    out.count(stream.blocks().len());
-    for (start, block) in stream.blocks().iter() {
+    // Trimming can leave a block with no entry, which Redis refuses to restore.
+    let blocks = || stream.blocks().iter().filter(|(_, block)| block.live > 0);
+    out.count(blocks().count());
+    for (start, block) in blocks() {
         out.string(&start.to_be_bytes());
         out.string(&pack_block(stream, *start, block));
     }
