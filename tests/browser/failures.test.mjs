@@ -67,7 +67,7 @@ browserTest('servers, a database and failures are added in the editor, and show 
   await field('Evictions').fill('1')
   await see(page, '.key-evict')
   await press(page, 'Remove server 1')
-  await see(page, '.server', 'server1')
+  await page.waitForFunction(() => document.querySelectorAll('.server').length === 2)
   assert.deepEqual(await texts(page, '.server-name'), ['server1', 'Database'])
 })
 

@@ -66,6 +66,9 @@ mainTest('the race finder refutes one variant and proves another, and they can b
   await chooseVariant(page, 'script')
   await press(page, 'Find a race')
   await see(page, '.race', 'No race')
+  // The answers for other faults push the fields down as they come.
+  await see(page, '.what-if')
+  await page.waitForFunction(() => !document.querySelector('.race').textContent.includes('searching'))
 
   await setParameter(page, 'stock', 5)
   await see(page, '.string-value', '5')

@@ -108,6 +108,7 @@ variant = [{ name = "v", client = [{ name = "Counter", count = 2, program = 'cli
   await see(page, '.client-state', 'crashed')
   await see(page, '.property.bad', 'Both count')
   await press(page, 'Reset')
+  await atStep(page, 0)
   await takeSteps(page, 'Step Counter A', 'Step Counter B')
   await gone(page, '.race')
 })
