@@ -58,20 +58,20 @@ run_parts() {
     done
 }
 
+# The first part mostly uses one core, so the others, which do not need it, run meanwhile.
+run_beside() {
+    run_parts "$1" >"$scratch/$1" 2>&1 &
+    run_parts "${@:2}"
+    echo "==> Waiting for $1"
+    wait
+    cat "$scratch/$1"
+}
+
 if (($#)); then
     run_parts "$@"
 else
-    # Much of a release build uses one core, so the parts that do not need it run meanwhile.
-    run_parts dist >"$scratch/dist" 2>&1 &
-    run_parts "${BESIDE_DIST[@]}"
-    echo "==> Waiting for the release build"
-    wait
-    cat "$scratch/dist"
-    # Likewise for the tests of the shipped modules.
-    run_parts shipped >"$scratch/shipped" 2>&1 &
-    run_parts "${BESIDE_SHIPPED[@]}"
-    wait
-    cat "$scratch/shipped"
+    run_beside dist "${BESIDE_DIST[@]}"
+    run_beside shipped "${BESIDE_SHIPPED[@]}"
     run_parts "${ALONE[@]}"
 fi
 echo

@@ -30,6 +30,16 @@ const VALUES: &[(u32, &str)] = &[
     ),
 ];
 
+/// Sends commands to a new engine, and gives each reply as redis-cli prints it.
+fn fresh_engine() -> impl FnMut(&[Bytes]) -> String {
+    let mut engine = Engine::new(1);
+    let client = engine.connect().unwrap();
+    move |argv| match engine.execute(client, argv).remove(0) {
+        Event::Reply { reply, .. } => format_reply(&reply),
+        other => panic!("{other:?}"),
+    }
+}
+
 /// What Redis knows of the key. Its digest leaves out a stream's groups and a field's time.
 fn describe(redis: &mut RealRedis) -> Vec<Option<Reply>> {
     let views = [
@@ -52,14 +62,9 @@ fn large_values_come_back_from_the_engine_as_they_were() {
         let before = describe(&mut redis);
         let Some(Reply::Bulk(theirs)) = redis.ask("DUMP k") else { panic!("{step} stored nothing") };
 
-        let mut engine = Engine::new(1);
-        let client = engine.connect().unwrap();
-        let mut ask = |argv: &[Bytes]| match engine.execute(client, argv).remove(0) {
-            Event::Reply { reply, .. } => reply,
-            other => panic!("{other:?}"),
-        };
-        assert_eq!(format_reply(&ask(&["RESTORE".into(), "k".into(), "0".into(), theirs])), "OK", "{step}");
-        let ours = format_reply(&ask(&["DUMP".into(), "k".into()]));
+        let mut ask = fresh_engine();
+        assert_eq!(ask(&["RESTORE".into(), "k".into(), "0".into(), theirs]), "OK", "{step}");
+        let ours = ask(&["DUMP".into(), "k".into()]);
 
         let restored = redis.ask(&format!("RESTORE k 0 {ours} REPLACE"));
         assert_eq!(restored, Some(Reply::Status("OK".into())), "{step}");
@@ -69,15 +74,8 @@ fn large_values_come_back_from_the_engine_as_they_were() {
 
 #[test]
 fn redis_restores_a_stream_that_trimming_has_left_with_an_empty_block() {
-    let mut engine = Engine::new(1);
-    let client = engine.connect().unwrap();
-    let mut ask = |line: &str| match engine
-        .execute(client, &line.split(' ').map(Bytes::from).collect::<Vec<_>>())
-        .remove(0)
-    {
-        Event::Reply { reply, .. } => format_reply(&reply),
-        other => panic!("{other:?}"),
-    };
+    let mut engine = fresh_engine();
+    let mut ask = |line: &str| engine(&line.split(' ').map(Bytes::from).collect::<Vec<_>>());
     for line in ["XADD k 1-1 a 1", "XADD k 2-1 b 2", "XDEL k 2-1", "XTRIM k MINID 2"] {
         ask(line);
     }
