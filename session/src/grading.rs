@@ -49,14 +49,13 @@ impl Grade {
             Err(detail) => return Self::unreadable(detail).signed(&file),
         };
         let mut verdict = judge(lesson, &work.scenario, &work.actions);
-        // A student's code can make a property raise an error. The lesson's own solution must not.
-        let is_faulty = verdict.is_error_in_property
-            && lesson.solved().is_some_and(|solved| judge(lesson, &solved, &[]).is_error_in_property);
+        // A student's code or schedule can be what makes a property raise an error.
+        let is_faulty = verdict.is_error_in_given_code && lesson.is_spoiled_by_an_error();
         if is_faulty {
             let Text { en, zh } = verdict.message;
             verdict.message = text!(
-                "The lesson has a mistake, which its own solution meets too. {en}",
-                "课程本身有错误，参考答案也会遇到。{zh}",
+                "The lesson has a mistake, which a right answer meets too. {en}",
+                "课程本身有错误，正确的答案也会遇到。{zh}",
             );
         }
         let result = match verdict.kind {

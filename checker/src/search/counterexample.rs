@@ -66,12 +66,12 @@ impl Search {
             ));
         }
         let subject = finding.subject(&world);
-        let is_error_in_property =
+        let is_error_in_given_code =
             matches!(finding, Finding::Broken(index) if world.property_error(index).is_some());
         Some(Verdict {
             title,
             subject,
-            is_error_in_property,
+            is_error_in_given_code,
             finding: Some(finding),
             schedule: Some(schedule),
             ..verdict

@@ -16,8 +16,8 @@ pub struct Verdict {
     pub title: Text,
     pub message: Text,
     pub finding: Option<Finding>,
-    /// Whether the finding is that a property raised an error.
-    pub is_error_in_property: bool,
+    /// Whether it rests on an error in code that no learner edits: a property, or any in a break exercise.
+    pub is_error_in_given_code: bool,
     /// The finding in a few words.
     pub subject: Text,
     /// The counterexample, for a [`World::interactive`](crate::World::interactive).
@@ -52,7 +52,7 @@ impl Verdict {
             title,
             message,
             finding: None,
-            is_error_in_property: false,
+            is_error_in_given_code: false,
             subject,
             schedule: None,
             assumptions,

@@ -73,7 +73,7 @@ impl Finding {
         }
     }
 
-    pub(crate) fn is_error(self, world: &World) -> bool {
+    pub fn is_error(self, world: &World) -> bool {
         match self {
             Self::Broken(property) => world.property_error(property).is_some(),
             Self::Failed(_) => true,

@@ -33,6 +33,8 @@ struct Replay {
     world: World,
     actions: VecDeque<Action>,
     work: u64,
+    /// What the goal raised after the latest action. Early in a run, a sound goal may trip over a missing key.
+    goal_error: Option<Text>,
 }
 
 impl Judge {
@@ -52,7 +54,8 @@ impl Judge {
             // The schedule was found under the learner's seed, and any seed is as good as another.
             let world = World::interactive(&Scenario { seed: edited.seed, ..scenario }).map_err(explain)?;
             let actions = actions.iter().cloned().collect();
-            return Ok(Task::Break(Box::new(Replay { exercise: exercise.clone(), world, actions, work: 0 })));
+            let replay = Replay { exercise: exercise.clone(), world, actions, work: 0, goal_error: None };
+            return Ok(Task::Break(Box::new(replay)));
         }
         Ok(Task::Fix(Box::new(Proof::new(exercise, edited)?)))
     }
@@ -86,7 +89,7 @@ impl Judge {
             Task::Break(replay) => {
                 self.verdict = replay.run(work);
                 if self.verdict.is_none() && replay.actions.is_empty() {
-                    return Some(failed(replay.shortfall()));
+                    return Some(replay.shortfall());
                 }
             }
             Task::Nothing => {}
@@ -110,7 +113,7 @@ impl Replay {
         while self.work < end {
             let (action, before) = (self.actions.pop_front()?, work_done());
             match self.take(&action) {
-                Ok(Some(message)) => return Some(Verdict::new(Kind::Safe, 0, message)),
+                Ok(Some(passed)) => return Some(passed),
                 Ok(None) => self.work += 1 + (work_done() - before) / INSTRUCTIONS_PER_WORK,
                 Err(reason) => {
                     let advice =
@@ -125,8 +128,8 @@ impl Replay {
         None
     }
 
-    /// Takes an action if the exercise allows it, and says what it has achieved if that is the goal.
-    fn take(&mut self, action: &Action) -> Result<Option<Text>, Text> {
+    /// Takes an action if the exercise allows it, and gives the verdict if that passes the exercise.
+    fn take(&mut self, action: &Action) -> Result<Option<Verdict>, Text> {
         let world = &mut self.world;
         world.permits(action)?;
         let changes = world.changes();
@@ -145,20 +148,31 @@ impl Replay {
             }
         }
         if let Some(goal) = &self.exercise.goal {
-            return Ok(
-                (world.holds(goal) == Ok(true)).then(|| Text::new("The goal is reached.", "目标达成。"))
-            );
+            let holds = world.holds(goal);
+            self.goal_error = holds.clone().err();
+            return Ok((holds == Ok(true)).then(|| passed(Text::new("The goal is reached.", "目标达成。"))));
         }
         let finding = match &self.exercise.property {
             Some(name) => world.broken_property(name),
             None => world.finding(),
         };
-        Ok(finding.map(|finding| finding.describe(world)))
+        Ok(finding.map(|finding| Verdict {
+            is_error_in_given_code: finding.is_error(world),
+            ..passed(finding.describe(world))
+        }))
     }
 
-    fn shortfall(&self) -> Text {
+    fn shortfall(&self) -> Verdict {
+        if let Some(Text { en, zh }) = &self.goal_error {
+            let reason = text!(
+                "The goal is not reached yet. Testing for it raised an error: {en}",
+                "目标尚未达成。检查目标时抛出了错误：{zh}"
+            );
+            return Verdict { is_error_in_given_code: true, ..failed(reason) };
+        }
         let target = self.exercise.property.as_ref().filter(|_| self.exercise.goal.is_none());
-        match self.world.scenario().properties.iter().find(|property| Some(&property.name.en) == target) {
+        let properties = &self.world.scenario().properties;
+        failed(match properties.iter().find(|property| Some(&property.name.en) == target) {
             Some(property) => {
                 let Text { en, zh } = &property.name;
                 text!("“{en}” has not broken yet.", "“{zh}”还没有被破坏。")
@@ -167,8 +181,12 @@ impl Replay {
                 Text::new("The goal is not reached yet.", "目标尚未达成。")
             }
             None => Text::new("Nothing has broken yet.", "还没有任何性质被破坏。"),
-        }
+        })
     }
+}
+
+fn passed(achievement: Text) -> Verdict {
+    Verdict::new(Kind::Safe, 0, achievement)
 }
 
 fn failed(reason: Text) -> Verdict {

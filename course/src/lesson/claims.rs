@@ -87,7 +87,37 @@ impl Lesson {
             });
             (line, result)
         };
-        answers.into_iter().map(check).collect()
+        let spoiled = self.error_without_a_race(exercise).map(|error| {
+            let complaint = "The clients need only run one after another to pass the exercise, by an error";
+            (exercise.line, Err(format!("{complaint}: {}", error.en)))
+        });
+        answers.into_iter().map(check).chain(spoiled).collect()
+    }
+
+    /// Whether an error in the lesson's own code would decide its exercise, even for a right answer.
+    pub fn is_spoiled_by_an_error(&self) -> bool {
+        let Some(exercise) = &self.exercise else { return false };
+        // An error that only a race brings about is one way of breaking a program.
+        let fails_by_error = |verdict: Verdict| verdict.is_error_in_given_code && verdict.kind != Kind::Safe;
+        self.error_without_a_race(exercise).is_some()
+            || exercise
+                .solution
+                .iter()
+                .any(|solution| self.judge(exercise, solution).is_ok_and(fails_by_error))
+    }
+
+    /// The error, if any, that passes a break exercise when its clients run one after another.
+    fn error_without_a_race(&self, exercise: &Exercise) -> Option<Text> {
+        let scenario = Some(exercise.starter()).filter(|_| exercise.kind == ExerciseKind::Break)?;
+        let (mut world, mut actions) = (World::interactive(&scenario).ok()?, Vec::new());
+        let turns = (0..world.client_count()).map(|client| Move::Run(world.client_name(client).into()));
+        for turn in turns.chain([Move::Play(None)]).collect::<Vec<_>>() {
+            // A client that never ends has had its turn all the same.
+            _ = turn.perform(&mut world, &mut |action, _| actions.push(action.clone()));
+        }
+        let mut judge = Judge::new(self, &scenario, &actions);
+        let verdict = finish(|work| judge.run(work));
+        (verdict.is_error_in_given_code && verdict.kind == Kind::Safe).then_some(verdict.message)
     }
 
     fn judge(&self, exercise: &Exercise, answer: &Answer) -> Checked<Verdict> {

@@ -134,6 +134,39 @@ fn a_break_passes_only_by_the_moves_that_the_lesson_allows() {
 }
 
 #[test]
+fn an_error_that_would_decide_a_break_exercise_is_a_mistake_of_the_lesson() {
+    let lesson = |truth: &str, typo: &str, more: &str| {
+        let start = SHOP.split("[[page]]").next().unwrap().replace(truth, typo);
+        let race = "solution.do = ['step Buyer A', 'run Buyer B', 'run Buyer A']";
+        Lesson::parse(&format!("{start}[exercise]\nkind = 'break'\ntask = 'Break it.'\n{race}\n{more}"))
+            .unwrap()
+    };
+    for (spoiled, cause) in [
+        (lesson("count(", "cuont(", ""), "cuont"),
+        (
+            lesson(
+                "[[always]]",
+                "[[finally]]\nname = 'Last'\nholds = 'return 1 < params.stok'\n[[always]]",
+                "property = 'Last'",
+            ),
+            "compare",
+        ),
+        (lesson("client:decr", "clinet:decr", ""), "clinet"),
+        (lesson("", "", "goal = 'return cuont(\"sale\") == 2'"), "cuont"),
+    ] {
+        let problems = spoiled.check_claims();
+        assert!(problems.iter().any(|problem| problem.message.en.contains(cause)), "{cause}: {problems:?}");
+        assert!(spoiled.is_spoiled_by_an_error(), "{cause}");
+    }
+    for sound in [
+        lesson("return count(\"sale\") <= params.stock", "assert(count(\"sale\") < 2) return true", ""),
+        lesson("", "", "goal = 'assert(count(\"sale\") > 0) return count(\"sale\") == 2'"),
+    ] {
+        assert_eq!((sound.check_claims(), sound.is_spoiled_by_an_error()), (vec![], false));
+    }
+}
+
+#[test]
 fn a_false_claim_is_reported_on_its_line() {
     assert_eq!(Lesson::parse(SHOP).unwrap().check_claims(), []);
     let falsehoods = [
