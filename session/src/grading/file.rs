@@ -1,4 +1,4 @@
-//! Reads a file of handed-in work, also after mail or a chat program has wrapped, quoted or joined it.
+//! Reads a file of handed-in work, also after mail or a chat program has wrapped, quoted, joined or flattened it.
 
 use redstep_protocol::limits::SAVED_BYTES;
 use redstep_protocol::{Text, text};
@@ -18,7 +18,7 @@ pub(super) struct HandedIn {
 
 impl HandedIn {
     pub fn read(file: &[u8]) -> Self {
-        let file = &file[..file.len().min(SAVED_BYTES)];
+        let file = &with_line_breaks(&file[..file.len().min(SAVED_BYTES)]);
         // What comes before the signature may be a letter, so it only fills in what is missing.
         let start = lines(file).find_map(|(start, line)| Some(start + signature_in(line)?));
         let (before, after) = file.split_at(start.unwrap_or(0));
@@ -71,7 +71,7 @@ impl HandedIn {
 /// Each piece of work in a text that several were pasted into. Any other file is one piece.
 pub fn split_work(file: &[u8]) -> Vec<&[u8]> {
     let (mut starts, mut is_signed, mut has_run) = (vec![0], false, false);
-    for (start, line) in lines(file) {
+    for (start, line) in lines(&with_line_breaks(file)) {
         if let Some(column) = signature_in(line) {
             starts.extend((is_signed || has_run).then_some(start + column));
             (is_signed, has_run) = (true, false);
@@ -83,6 +83,28 @@ pub fn split_work(file: &[u8]) -> Vec<&[u8]> {
     }
     let ends = starts.iter().skip(1).copied().chain([file.len()]);
     starts.iter().zip(ends).map(|(&start, end)| &file[start..end]).collect()
+}
+
+/// Puts back the line breaks that a one-line field has made spaces of. Every byte keeps its place.
+fn with_line_breaks(file: &[u8]) -> Vec<u8> {
+    const FIELDS: [&[u8]; 4] = [b" lesson ", b" exercise ", b" run v1-", b" student "];
+    const HASH_DIGITS: usize = 16;
+    let (mut mended, mut expected) = (file.to_vec(), &FIELDS[..0]);
+    for (at, byte) in mended.iter_mut().enumerate() {
+        let rest = &file[at..];
+        if rest.starts_with(SIGNATURE.as_bytes()) {
+            expected = &FIELDS;
+        } else if let [field, later @ ..] = expected
+            && let Some(value) = rest.strip_prefix(*field)
+            // A lesson's name may have the word "exercise" in it.
+            && (*field != FIELDS[1] || value.iter().take_while(|byte| byte.is_ascii_hexdigit()).count() == HASH_DIGITS)
+        {
+            (*byte, expected) = (b'\n', later);
+        } else if *byte == b'\n' && expected.len() == FIELDS.len() {
+            expected = &[];
+        }
+    }
+    mended
 }
 
 /// Each line, after where it starts.

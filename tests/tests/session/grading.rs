@@ -62,6 +62,15 @@ tests! {
         }
     }
 
+    fn work_whose_line_breaks_became_spaces_still_reads() {
+        let (ann, bo) = (answer(), answer().replace("student Ann", "student Bo the student 2"));
+        for space in [" ", "  "] {
+            let flat = format!("Here it is: {ann}{bo}").replace("lesson shop", "lesson week exercise 2").replace('\n', space);
+            let grades = gradebook(&[("shop", SHOP)]).take("form.txt", flat.as_bytes(), false);
+            assert_eq!(grades.iter().map(mark).collect::<Vec<_>>(), ["Ann passed shop", "Bo the student 2 passed shop"]);
+        }
+    }
+
     fn a_name_that_is_not_utf_8_gets_a_message_and_its_mark() {
         let in_gbk = [answer().trim_end_matches("Ann\n").as_bytes(), b"\xc0\xee\xc0\xd7\n"].concat();
         let grade = gradebook(&[("shop", SHOP)]).grade(&in_gbk, false);
