@@ -26,8 +26,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> ExitCode {
-    let is_lesson = |path: &&PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
-    let (lessons, work): (Vec<_>, Vec<_>) = arguments.files.iter().partition(is_lesson);
+    let (lessons, work): (Vec<_>, Vec<_>) = arguments.files.iter().partition(|path| is_lesson(path));
     match open_lessons(&[vec![&arguments.lesson], lessons].concat()) {
         Ok(gradebook) => crate::exit_code(print_grades(gradebook, &work, arguments)),
         Err(complaint) => {
@@ -35,6 +34,12 @@ pub fn run(arguments: &Arguments) -> ExitCode {
             ExitCode::from(BAD_INPUT)
         }
     }
+}
+
+/// Notepad adds `.txt` to a name.
+fn is_lesson(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    name.ends_with(".toml") || name.ends_with(".toml.txt")
 }
 
 /// A course may have lessons without an exercise, so only one of them needs it.

@@ -79,6 +79,12 @@ test('a schedule is replayed, and one that meddles from a console fails', t => {
   assertRows(rows, ['race,Ann,passed,', 'serial,Bo,failed,', 'meddler,Cy,failed,'])
 })
 
+test('a typo in a break exercise gives no mark, and a lesson may end in .toml.txt', t => {
+  const lesson = readFileSync(pathOf('first-steps'), 'utf8').replace(/^holds = ('+|"+)\n?/m, '$&cuont() ')
+  const serial = `lesson first-steps\n${work('Bo', ['step 0', 'step 0', 'step 1', 'step 1'])}`
+  assertRows(grade(t, 'oversell', { 'First-steps.TOML.txt': lesson, serial }), ['serial,Bo,ungraded,,"The lesson has a mistake'])
+})
+
 test('each file is graded once, against its own lesson, unless the teacher overrules', t => {
   const files = { race: `lesson first-steps\n${work('Ann', ['step 0', 'step 1', 'step 0', 'step 1'])}`, idle: `lesson oversell\n${fix('Bo', '')}` }
   const marks = (...more) => grade(t, 'oversell', files, ...more).map(row => [row.split(',')[2], row.split(',').at(-1)].join())
