@@ -253,6 +253,18 @@ browserTest('on a shared computer, each person has their own work', async ({ ope
   await answers(page, 'GET whose', '"Bo"')
 })
 
+browserTest('a tab says when another has changed to someone else', async ({ open }) => {
+  const anns = await open('#/sandbox')
+  await answers(anns, 'SET whose Ann', 'OK')
+  await press(await open('#/work'), 'Start as someone new')
+  await anns.bringToFront()
+  await see(anns, '.notice', "the earlier person's work")
+  await anns.evaluate(() => void (window.old = true))
+  await press(anns, 'Change person here too')
+  await anns.waitForFunction(() => !window.old)
+  await answers(anns, 'GET whose', '(nil)')
+})
+
 mainTest('all that the first release stored opens whole', async context => {
   const { link, items } = JSON.parse(fixture('storage-1.json'))
   const page = await openShop(context, '#/')

@@ -38,7 +38,7 @@ fn notice(notice: &Notice) -> AnyView {
     let class = match topic {
         Topic::Information | Topic::OtherWork | Topic::ChangedLink => "notice callout info",
         Topic::Refusal => "notice callout bad",
-        Topic::Recovery | Topic::Saving | Topic::DamagedWork => "notice callout warn",
+        Topic::Recovery | Topic::Saving | Topic::DamagedWork | Topic::OtherPerson => "notice callout warn",
     };
     let remedies: Vec<AnyView> =
         notice.remedies.iter().map(|remedy| remedy_button(session, remedy.clone())).collect();
@@ -63,6 +63,7 @@ fn remedy_button(session: Session, remedy: Remedy) -> AnyView {
         Remedy::DownloadDamaged(_) => t!("Download the copy", "下载这份副本"),
         Remedy::OpenOtherWork => t!("Switch to the other version", "切换到另一份"),
         Remedy::ShowVersions => t!("List the versions", "查看所有版本"),
+        Remedy::FollowPerson => t!("Change person here too", "这里也切换用户"),
         Remedy::OpenLinkAsSent => t!("Open the link as it was sent", "按原样打开链接"),
         Remedy::MakeScript(_) => t!("Make it a script", "存为脚本"),
     };
@@ -79,6 +80,7 @@ fn remedy_button(session: Session, remedy: Remedy) -> AnyView {
         Remedy::DownloadDamaged(work) => session.host().download("redstep-saved-work.txt", work),
         Remedy::OpenOtherWork => session.open_other_work(),
         Remedy::ShowVersions => session.shows_versions.set(true),
+        Remedy::FollowPerson => _ = window().location().reload(),
         Remedy::OpenLinkAsSent => session.start_over(),
         Remedy::MakeScript(source) => make_script(app, source),
     };

@@ -146,7 +146,10 @@ impl Session {
         let leaving = window_event_listener(ev::pagehide, move |_| session.save_with_clock());
         // A phone may end a tab in the background without another word.
         let hiding = window_event_listener_untyped("visibilitychange", move |_| session.save_with_clock());
-        let other_tab = window_event_listener(ev::storage, move |_| session.look_for_other_work());
+        let other_tab = window_event_listener(ev::storage, move |_| {
+            session.look_for_other_work();
+            session.look_for_other_person();
+        });
         on_cleanup(move || {
             leaving.remove();
             hiding.remove();

@@ -21,6 +21,7 @@ pub(crate) enum Topic {
     Saving,
     DamagedWork,
     OtherWork,
+    OtherPerson,
     ChangedLink,
 }
 
@@ -34,6 +35,8 @@ pub(crate) enum Remedy {
     /// Swap the current run for the other saved one.
     OpenOtherWork,
     ShowVersions,
+    /// Load the page again, as the person whom another tab has chosen.
+    FollowPerson,
     /// Set one's own work on a link aside.
     OpenLinkAsSent,
     /// Add this Lua to the code as a script.

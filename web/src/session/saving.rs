@@ -10,7 +10,7 @@ use redstep_protocol::Problem;
 use super::{Notice, Phase, Remedy, Session, Topic};
 use crate::storage::versions::{self, Version};
 use crate::storage::work::{stamp, with_draft};
-use crate::storage::{Storage, WriteError, to_json};
+use crate::storage::{Storage, WriteError, has_person_changed, to_json};
 
 /// A version that was set aside this recently is pointed out when its page opens.
 const RECENT_MS: f64 = 60_000.0;
@@ -76,6 +76,7 @@ impl Session {
         inner.slot.replace(Some(slot));
         self.point_out_versions(work.is_some());
         self.look_for_other_work();
+        self.look_for_other_person();
         work
     }
 
@@ -147,6 +148,18 @@ impl Session {
             );
             self.notify(Notice::new(Topic::OtherWork, text).offering(vec![Remedy::OpenOtherWork]));
         }
+    }
+
+    /// Someone who went on here would not find their work again under their own name.
+    pub(super) fn look_for_other_person(self) {
+        if !self.inner().saves_work || !has_person_changed() {
+            return self.dismiss(Topic::OtherPerson);
+        }
+        let text = text!(
+            "Another tab has changed to someone else. This tab still shows and saves the earlier person's work.",
+            "另一个标签页已切换到其他用户。这个标签页显示和保存的仍是前一位用户的内容。",
+        );
+        self.notify(Notice::new(Topic::OtherPerson, text).offering(vec![Remedy::FollowPerson]));
     }
 
     fn point_out_versions(self, has_work: bool) {

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
 use scope::Scope;
-pub(crate) use scope::{NAME_KEY, Person, choose_person, delete_own_work, enter, people};
+pub(crate) use scope::{NAME_KEY, Person, choose_person, delete_own_work, enter, has_person_changed, people};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Storage {

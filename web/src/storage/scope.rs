@@ -30,8 +30,16 @@ thread_local! {
 
 /// Uses this hand-out's storage from now on, as the person who last used the browser.
 pub(crate) fn enter(handout: String) {
-    let person = Storage::Browser.read(PERSON_KEY).and_then(|number| number.parse().ok()).unwrap_or(0);
-    CURRENT.set(Scope { handout, person });
+    CURRENT.set(Scope { handout, person: latest_person() });
+}
+
+/// Whether another tab has chosen someone else since this page was loaded.
+pub(crate) fn has_person_changed() -> bool {
+    latest_person() != Scope::current().person
+}
+
+fn latest_person() -> u32 {
+    Storage::Browser.read(PERSON_KEY).and_then(|number| number.parse().ok()).unwrap_or(0)
 }
 
 impl Scope {
