@@ -6,7 +6,7 @@ use redstep::Bytes;
 use redstep::console::example::{Command, Example, Step};
 use redstep::console::{format_command, split_line};
 use redstep_checker::Action;
-use redstep_protocol::{Actor, ConsoleState, LineKind, ScriptId, Text, text};
+use redstep_protocol::{Actor, ConsoleLine, ConsoleState, LineKind, ScriptId, Text, text};
 
 use crate::history::{History, Transcript};
 use crate::trace::OpenTrace;
@@ -28,6 +28,10 @@ pub(super) enum Task {
     SkipWait(Box<Command>),
     /// Says so if that command got another reply than the example shows.
     Compare(Box<Command>),
+    /// Keeps the error, if any, that this line of a hidden example has just got.
+    KeepError(String),
+    /// Tells of that error, which would otherwise only show as strange replies further on.
+    TellError,
     /// Opens the script of the last step, if it ran.
     Trace,
 }
@@ -49,7 +53,7 @@ impl Session {
         }
         // A second run starts from other data, so its replies may well differ.
         let compares = example.shows_replies() && !has_run;
-        let mut tasks = Vec::new();
+        let mut tasks = Vec::from_iter((!example.hidden).then_some(Task::TellError));
         for step in example.steps {
             match step {
                 Step::Wait(ms) => tasks.push(Task::Wait(ms)),
@@ -59,6 +63,7 @@ impl Session {
                         Task::Type(command.entry.line.clone()),
                         Task::SkipWait(command.clone().into()),
                     ]);
+                    tasks.extend(example.hidden.then(|| Task::KeepError(command.entry.line.clone())));
                     tasks.extend(compares.then(|| Task::Compare(command.into())));
                 }
             }
@@ -121,6 +126,21 @@ impl Session {
                     add_lines(history, console, Transcript::note(note));
                 }
             }
+            Task::KeepError(line) if self.hidden_error.is_none() => {
+                let error = latest_output(history, console).find(|shown| shown.kind == LineKind::Error);
+                self.hidden_error = error.map(|ConsoleLine { text: error, .. }| {
+                    text!(
+                        "This page's hidden setup failed at `{line}`: {error}",
+                        "本页隐藏的准备命令在 `{line}` 处出错：{error}"
+                    )
+                });
+            }
+            Task::KeepError(_) => {}
+            Task::TellError => {
+                if let Some(error) = self.hidden_error.take() {
+                    add_lines(history, console, Transcript::note(error));
+                }
+            }
             Task::Trace => {
                 let id = ScriptId { step: history.position() as u32, nth: 0 };
                 let trace = OpenTrace::record(history, id).ok();
@@ -135,16 +155,23 @@ fn is_used(history: &History, console: u32) -> bool {
     history.log.consoles.get(&console).is_some_and(|lines| lines.shown(history.shown_step()).is_some())
 }
 
+/// What a console has printed since its latest input.
+fn latest_output(history: &History, console: u32) -> impl Iterator<Item = &ConsoleLine> {
+    let lines = history.log.consoles.get(&console).and_then(|lines| lines.shown(history.shown_step()));
+    let after_input = lines.and_then(|lines| lines.rsplit(|(_, line)| line.kind == LineKind::Input).next());
+    after_input.into_iter().flatten().map(|(_, line)| line)
+}
+
 /// A console that waits or listens has more to print, so nothing is said of it.
 fn difference(history: &History, console: u32, command: &Command) -> Option<Text> {
     let shown = command
         .shown
         .as_ref()
         .filter(|_| view::console_state(history.now(), console) == ConsoleState::Ready)?;
-    let lines = history.log.consoles.get(&console)?.shown(history.shown_step())?;
-    let after_input = lines.rsplit(|(_, line)| line.kind == LineKind::Input).next()?;
-    let reply: Vec<&str> =
-        after_input.iter().map(|(_, line)| line.text.trim_end()).filter(|text| !text.is_empty()).collect();
+    let reply: Vec<&str> = latest_output(history, console)
+        .map(|line| line.text.trim_end())
+        .filter(|text| !text.is_empty())
+        .collect();
     let text = shown.lines(&reply).iter().map(|line| line.split_comment().0).collect::<Vec<_>>().join(" ");
     (!text.is_empty() && !shown.matches(&reply))
         .then(|| text!("This page showed another reply: {text}", "本页原先显示的回复与此不同：{text}"))

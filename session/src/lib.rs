@@ -45,6 +45,8 @@ pub struct Session {
     history: History,
     typing: Typing,
     tasks: example::Tasks,
+    /// The first error of a hidden example, until an example that readers can see has told of it.
+    hidden_error: Option<Text>,
     analysis: Analysis,
     trace: Option<OpenTrace>,
     view: View,
@@ -66,6 +68,7 @@ impl Session {
             mistakes: Vec::new(),
             typing: Typing::default(),
             tasks: example::Tasks::new(),
+            hidden_error: None,
             analysis: Analysis::default(),
             trace: None,
             view: View::default(),
@@ -217,6 +220,7 @@ impl Session {
     fn travel(&mut self) -> &mut History {
         self.trace = None;
         self.tasks.clear();
+        self.hidden_error = None;
         self.typing.cancel();
         &mut self.history
     }

@@ -157,6 +157,18 @@ browserTest('a hidden console prepares its group, and an empty one takes typing'
   await shows(page, 2, '(integer) 43')
 })
 
+browserTest('an error in hidden setup is told where the reader can see it', async tools => {
+  const page = await openHostPage(
+    tools,
+    `${fence('# redstep: group=a hidden\nSET n x\nINCR n')}${fence('# redstep: group=a\nGET n')}
+     <redstep-console group="b" hidden>SET n</redstep-console><redstep-console group="b">GET n</redstep-console>`,
+  )
+  await press(page, 1, 'Run')
+  await shows(page, 1, 'hidden setup failed at `INCR n`: (error) ERR value is not an integer')
+  await press(page, 3, 'Run')
+  await shows(page, 3, 'hidden setup failed at `SET n`: (error) ERR wrong number of arguments')
+})
+
 browserTest('time can be skipped, by the example and by the reader', async tools => {
   const page = await openHostPage(tools, fence('> SET k v EX 9000\nOK\n# redstep: wait=1h\n> BLPOP q 400\n(nil)\n> TTL k\n(integer) 5000'))
   assert.match(await textOf(page, 0), /1 h later/)

@@ -2,7 +2,7 @@
 
 import { codeField, make } from './dom.ts'
 import { ExampleElement } from './example-element.ts'
-import { optionWords, promptOf, readExample } from './example-text.ts'
+import { markHidden, optionWords, promptOf, readExample } from './example-text.ts'
 import type { Group, Running } from './group.ts'
 
 const TALLEST_ROWS = 20
@@ -16,8 +16,8 @@ export class ConsoleElement extends ExampleElement {
 
   /** Elements joined only by their `group` attribute run in the order that the reader picks. */
   get prerequisite(): string | undefined {
-    const isOrdered = this.#example.group !== undefined || this.#isHidden()
-    return isOrdered ? this.#text() : undefined
+    if (this.#isHidden()) return markHidden(this.#text())
+    return this.#example.group === undefined ? undefined : this.#text()
   }
 
   override showConsole(running: Running, console: number): void {

@@ -31,6 +31,11 @@ export function readExample(whole: string): ExampleText {
   }
 }
 
+/** The same example with the option `hidden`, which belongs on its first line. */
+export function markHidden(text: string): string {
+  return text.replace(/^.*/, (first) => (OPTIONS.test(first) ? `${first} hidden` : `# redstep: hidden\n${first}`))
+}
+
 export function optionWords(line: string): string[] {
   return OPTIONS.exec(line)?.[1]?.match(/\S+/g) ?? []
 }
