@@ -3,10 +3,13 @@ import assert from 'node:assert/strict'
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
+import { setTimeout } from 'node:timers/promises'
 import { allBrowserNames, browserNames, launchBrowser, prepare } from '../../tools/browsers.ts'
 import { BUILD, LAST_SITE } from '../../tools/paths.ts'
 import { serveDirectory } from '../../tools/static-server.ts'
 import { launchWebKit } from '../../tools/webkit/page.ts'
+
+const CLOSING_MS = 20_000
 
 const launched = new Map()
 after(() => Promise.allSettled([...launched.values()].map(async browser => (await browser).close())))
@@ -43,7 +46,10 @@ export function browserTest(name, body, browsers = browserNames()) {
 async function attempt(body, browser, t) {
   assert.ok(existsSync(LAST_SITE), 'there is no site yet: run ./dev site or ./dev build')
   const context = await (await sharedBrowser(browser)).createBrowserContext()
-  t.after(() => context.close())
+  // Chromium never finishes closing a context that has a page still loading. It then goes with the browser.
+  // A hook that failed would also leave the servers open, and so the whole run waiting.
+  const close = () => context.close().catch(error => t.diagnostic(`not closed: ${error.message}`))
+  t.after(() => Promise.race([close(), setTimeout(CLOSING_MS, undefined, { ref: false })]))
   const errors = []
 
   async function serve(directory, options) {

@@ -256,7 +256,9 @@ browserTest('on a shared computer, each person has their own work', async ({ ope
 browserTest('a tab says when another has changed to someone else', async ({ open }) => {
   const anns = await open('#/sandbox')
   await answers(anns, 'SET whose Ann', 'OK')
-  await press(await open('#/work'), 'Start as someone new')
+  const bos = await open('#/work')
+  await press(bos, 'Start as someone new')
+  await see(bos, '.course-card')
   await anns.bringToFront()
   await see(anns, '.notice', "the earlier person's work")
   await anns.evaluate(() => void (window.old = true))
