@@ -86,6 +86,23 @@ test('a listener or timer that setup leaves gets no verdict', async () => {
   }
 })
 
+testBoth('a check that a property puts off with a timer is no proof', async expect => {
+  const later = () => void setTimeout(() => assert.fail('oversold'), 10)
+  await expect('unknown', { clients: [naive], always: later }, /`always` leaves a timer/)
+  await expect('unknown', { clients: [naive], finally: redis => redis.get('stock').then(later) }, /`finally` leaves a timer/)
+  await expect('safe', { clients: [naive], finally: () => clearTimeout(setTimeout(assert.fail, 10)) })
+})
+
+test('a proof names the sources of time and chance that it cannot see', async () => {
+  const now = Date.now
+  async function leased(redis) {
+    const start = now()
+    await redis.set('lease', 1)
+    assert.ok(now() - start < 3_600_000)
+  }
+  await expectVerdict('safe', { clients: [leased], explore: { pauses: true } }, /copy of Date.now/)
+})
+
 test('a client that never ends gets no verdict', async () => {
   const forever = lap => async redis => {
     for (;;) await lap(redis)

@@ -60,7 +60,7 @@ export class Run {
     world.inputs.push({ kind: 'connect', client: observer })
     await this.#settle()
     this.#rethrow(observer)
-    const libraryTimers = world.clients[observer]!.timers
+    const libraryTimers = countObserversTimers(world)
     world.start(observer)
     await this.#settle()
     for (let turns = 0; !this.#actors[observer]!.ending; turns++) {
@@ -75,8 +75,7 @@ export class Run {
       throw new NoVerdict('setup leaves a connection blocked or subscribed, which would never be served. Make that code a client with daemon: true')
     }
     // A timer that has fired, such as a library's ping, may have been set again.
-    const countHolding = (timers: typeof libraryTimers) => timers.filter(({ holds }) => holds).length
-    if (countHolding(world.clients[observer]!.timers) > countHolding(libraryTimers)) {
+    if (countObserversTimers(world) > libraryTimers) {
       throw new NoVerdict('setup leaves a timer running, which would never fire. Clear it, or make that code a client')
     }
     for (let client = 0; client < observer; client++) {
@@ -176,6 +175,9 @@ export class Run {
     if (!ending) throw new NoVerdict(`\`${kind}\` waits for something other than a reply from Redis`)
     if ('error' in ending) return { kind, reason: `\`${kind}\` threw ${summary(ending.error)}`, error: ending.error, path: this.path }
     if (ending.value === false) return { kind, reason: `\`${kind}\` returned false`, path: this.path }
+    if (countObserversTimers(world) > countObserversTimers(this.world)) {
+      throw new NoVerdict(`\`${kind}\` leaves a timer running, which would never fire. Make every check before it returns`)
+    }
     this.#setting.noticed.add(`${kind} ${answerOf(ending.value)}`)
   }
 
@@ -280,6 +282,11 @@ export class Run {
     Object.assign(stage, { effects: [], readClock: false })
     return { effects, readClock }
   }
+}
+
+/** The timers of `connect`, `setup` and the properties that would keep Node running. */
+function countObserversTimers(world: World): number {
+  return world.clients[world.observer]!.timers.filter(({ holds }) => holds).length
 }
 
 function answerOf(value: unknown): Answer {

@@ -38,6 +38,8 @@ export function safe(runner: Runner, states: number, ranEverySchedule: boolean):
     ranEverySchedule && !mode.staggered && 'no client reads or writes a shared variable before its first command, timer or step()',
     horizon < Infinity && `the clock stops after ${horizon / 1000} s`,
     noticed.has('seed') && `Math.random() and Redis's random choices are those of seed ${scenario.seed}`,
+    // Nothing shows whether code uses these, and a rare branch on one could go unseen.
+    'no branch depends on chance from crypto, or on a copy of Date.now or Math.random that was taken before findRace',
     tokens.size > 0 && 'random tokens never collide, and only whether two are equal matters',
     noticed.has('loops') && `a loop that went round ${PROBED_LAPS.toLocaleString('en')} times unchanged is the same on every lap`,
     noticed.has('timers') && "unreferenced timers, and intervals other than a daemon's, stop once every client has returned",
