@@ -2,6 +2,8 @@
 
 /// Backtracking that one match may do. Only a pattern built to be slow comes near it.
 const MAX_GLOB_STEPS: u64 = 20_000_000;
+/// In Redis, a pattern with more runs of stars than this before its end matches nothing.
+const MAX_STARS: u32 = 1000;
 
 /// Whether `pattern` matches all of `text`. As in Redis, only the empty pattern matches empty
 /// text; commands that take `*` to mean everything test for it first.
@@ -13,10 +15,15 @@ pub fn matches(pattern: &[u8], text: &[u8]) -> bool {
     // Only the latest star needs another try, since it can take whatever an earlier one could.
     let mut retry: Option<(&[u8], &[u8])> = None;
     let mut steps_left = MAX_GLOB_STEPS + text.len() as u64 + pattern.len() as u64;
+    let mut stars = 0;
     while let Some((&byte, rest_of_text)) = text.split_first() {
         if let [b'*', rest @ ..] = pattern {
             if rest.is_empty() {
                 return true;
+            }
+            stars += u32::from(rest[0] != b'*');
+            if stars > MAX_STARS {
+                return false;
             }
             (pattern, retry) = (rest, Some((rest, text)));
             continue;
