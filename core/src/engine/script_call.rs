@@ -62,7 +62,8 @@ impl Context<'_> {
             }
         };
         caller.work += self.engine.permission_work(self.client, argv);
-        let authorized = if command.is(flag::NOSCRIPT) {
+        let is_let_in = self.engine.config.scripts_may_debug && command.name_in_redis() == "debug";
+        let authorized = if command.is(flag::NOSCRIPT) && !is_let_in {
             Err(NOT_FROM_SCRIPT)
         } else {
             self.engine.authorize(self.client, Origin::Script, command, argv)

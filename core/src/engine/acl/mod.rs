@@ -92,7 +92,9 @@ impl Denial {
     /// As ACL DRYRUN words it.
     pub fn explain(&self, user: &[u8], command: &Command) -> CommandError {
         let (template, object) = match self {
-            Self::Command => ("User {} has no permissions to run the '{}' command", command.name.as_bytes()),
+            Self::Command => {
+                ("User {} has no permissions to run the '{}' command", command.name_in_redis().as_bytes())
+            }
             Self::Key(_, key) => ("User {} has no permissions to access the '{}' key", &key[..]),
             Self::Channel(_, channel) => {
                 ("User {} has no permissions to access the '{}' channel", &channel[..])
@@ -128,10 +130,13 @@ impl Engine {
         if self.acl.is_open { None } else { self.acl.user(&self.client(id)?.user) }
     }
 
+    /// Whether the client has yet to give a password.
+    pub(crate) fn is_stranger(&self, id: ClientId) -> bool {
+        !self.acl.admits_anyone() && self.client(id).is_some_and(|client| !client.signed_in)
+    }
+
     pub(crate) fn check_signed_in(&self, id: ClientId, command: &Command) -> Result<()> {
-        let is_stranger =
-            !self.acl.admits_anyone() && self.client(id).is_some_and(|client| !client.signed_in);
-        if is_stranger && !command.is(flag::NO_AUTH) {
+        if self.is_stranger(id) && !command.is(flag::NO_AUTH) {
             Err("NOAUTH Authentication required.".into())
         } else {
             Ok(())
@@ -161,7 +166,7 @@ impl Engine {
         self.reveals |= Reveals::SPELLING;
         let error = denial.error(&user, command, origin);
         let (reason, object) = match denial {
-            Denial::Command => (Reason::Command, command.name.into()),
+            Denial::Command => (Reason::Command, command.name_in_redis().into()),
             Denial::Key(_, key) => (Reason::Key, key),
             Denial::Channel(_, channel) => (Reason::Channel, channel),
         };

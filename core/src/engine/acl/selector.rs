@@ -65,12 +65,14 @@ impl Selector {
 
     fn add_rule(&mut self, allows: bool, name: &[u8]) -> Result<(), Problem> {
         let words: Vec<Bytes> = name.split(|&byte| byte == b'|').map(Bytes::from).collect();
-        let takes_any_word = || table::find(&words[0]).is_none_or(|command| command.subcommands.is_empty());
+        let is_debug = words[0].is("debug");
+        let takes_any_word =
+            || is_debug || table::find(&words[0]).is_none_or(|command| command.subcommands.is_empty());
         match (name, &words[..]) {
             ([b'@', category @ ..], _) if CATEGORIES.iter().any(|known| known.as_bytes() == category) => {}
             (_, [_]) if is_known(&words) => {}
             (_, [_, word]) if allows && word.is_empty() && is_known(&words[..1]) => return Err(SYNTAX),
-            (_, [_, _]) if is_known(&words) && (allows || !takes_any_word()) => {}
+            (_, [_, _]) if (is_debug || is_known(&words)) && (allows || !takes_any_word()) => {}
             (_, [_, _, _]) if allows && !takes_any_word() && is_known(&words[..2]) => {
                 return Err("Allowing first-arg of a subcommand is not supported");
             }

@@ -13,10 +13,10 @@ const FLAGS: u32 = ADMIN | NOSCRIPT | ANY_TIME;
 
 #[rustfmt::skip]
 pub(super) static COMMANDS: &[Command] = &[GROUP.container("debug", &[
-    GROUP.command("debug|protocol", 3, ADMIN | ANY_TIME, Sees::History, protocol).syntax("type")
+    GROUP.command("debug|protocol", 3, FLAGS, Sees::History, protocol).syntax("type")
         .about("Give a sample reply of one RESP3 type.", "返回某种 RESP3 类型的示例回复。"),
     GROUP.command("debug|set-disable-deny-scripts", 3, FLAGS, Sees::History, allow_in_scripts).syntax("0|1")
-        .about("With 1, let scripts call DEBUG PROTOCOL.", "设为 1 时，允许脚本调用 DEBUG PROTOCOL。"),
+        .about("With 1, let scripts call DEBUG.", "设为 1 时，允许脚本调用 DEBUG。"),
     GROUP.command("debug|sleep", 3, FLAGS, Sees::History, sleep).syntax("seconds")
         .about("Keep this connection waiting. Others go on.", "让当前连接等待一段时间，其他连接不受影响。"),
     GROUP.command("debug|digest-value", -2, FLAGS, Sees::History, digest_values).syntax("[key [key ...]]")
@@ -42,9 +42,6 @@ fn allow_in_scripts(ctx: &mut Context, mut args: Args) -> Result<Reply> {
 }
 
 fn protocol(ctx: &mut Context, mut args: Args) -> Result<Reply> {
-    if ctx.origin == Origin::Script && !ctx.engine.config.scripts_may_debug {
-        return Err(NOT_FROM_SCRIPT);
-    }
     let numbers = || (0..3).map(Reply::Integer);
     Ok(match &args.next()?.to_ascii_lowercase()[..] {
         b"string" => Reply::bulk("Hello World"),

@@ -192,6 +192,11 @@ impl Command {
         self.is(flag::WRITE)
     }
 
+    /// To Redis, DEBUG is one command, and what follows is only its first argument.
+    pub(crate) fn name_in_redis(&self) -> &'static str {
+        if self.name.starts_with("debug|") { "debug" } else { self.name }
+    }
+
     pub(crate) fn uses_keyspace(&self) -> bool {
         self.is(flag::WRITE | flag::READONLY | flag::MAY_REPLICATE | flag::NO_MANDATORY_KEYS)
     }
