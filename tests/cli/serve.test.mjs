@@ -39,6 +39,40 @@ test('pipelines, inline commands and protocol errors get the bytes that Redis se
   }
 })
 
+const command = (...words) => `*${words.length}\r\n${words.map(word => `$${word.length}\r\n${word}\r\n`).join('')}`
+const NO_PASSWORD_YET = 'CONFIG SET requirepass pw\r\nRESET\r\n'
+/** What a connection sends first, the end of the answer to that, and then too much. */
+const EXCESSES = [
+  ['CONFIG SET proto-max-bulk-len 2mb\r\n', '+OK', '*1\r\n$2097153\r\n'],
+  ['CONFIG SET client-query-buffer-limit 1mb\r\n', '+OK', command('ECHO', 'x'.repeat(2 ** 20 - 1))],
+  ['CONFIG SET client-query-buffer-limit 1mb\r\nBLPOP q 0\r\n', '+OK', 'PING\r\n'.repeat(200_000)],
+  [
+    `CONFIG SET client-query-buffer-limit 1mb\r\nMULTI\r\n${command('ECHO', 'x'.repeat(700_000))}`,
+    '+QUEUED',
+    command('ECHO', 'x'.repeat(700_000)),
+  ],
+  [NO_PASSWORD_YET + command(...'DEL 1 2 3 4 5 6 7 8 9'.split(' ')), '-NOAUTH', '*11\r\n'],
+  [NO_PASSWORD_YET + command('ECHO', 'x'.repeat(16_384)), '-NOAUTH', '*1\r\n$16385\r\n'],
+  [NO_PASSWORD_YET, '+RESET', 'PING\r\n'.repeat(2000)],
+  [`${NO_PASSWORD_YET}AUTH pw\r\n${command(...'DEL 1 2 3 4 5 6 7 8 9 10'.split(' '))}`, ':0', 'QUIT\r\n'],
+]
+
+test('a connection that sends too much is closed, as Redis closes it', async t => {
+  for (const [start, answer, excess] of EXCESSES) {
+    const [ours, theirs] = await Promise.all(
+      [await startRedstep(t), await startRedis(t)].map(async server => {
+        const client = await rawClient(t, server)
+        client.socket.on('error', () => {}).write(start)
+        await client.receives(answer)
+        client.socket.write(excess)
+        await until(() => client.socket.closed)
+        return client.text
+      }),
+    )
+    assert.equal(ours, theirs, JSON.stringify(start.slice(0, 60)))
+  }
+})
+
 async function untilBlocked(observer, count) {
   await until(async () => {
     observer.text = ''

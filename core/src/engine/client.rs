@@ -59,6 +59,9 @@ pub(crate) struct Client {
     pub active_at: u64,
     pub last_command: Option<&'static Command>,
     pub commands: u64,
+    /// What waited on its RESP connection when a client last asked.
+    pub unread_bytes: usize,
+    pub unwritten_bytes: usize,
 }
 
 /// The CLIENT REPLY mode.

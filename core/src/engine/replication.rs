@@ -7,6 +7,7 @@ use redstep_base::collections::{SortedMap, Tree};
 
 use super::error::{CommandError, Result};
 use super::pubsub::Topic;
+use super::reveals::Reveals;
 use super::{ClientId, Engine};
 use crate::Bytes;
 
@@ -51,9 +52,17 @@ impl Engine {
         self.replication.as_ref().is_some_and(|replication| !replication.replicas.is_empty())
     }
 
-    pub(crate) fn check_writable(&self) -> Result<()> {
+    pub(crate) fn check_writable(&mut self) -> Result<()> {
         if self.is_replica() {
             return Err(CommandError::new("READONLY You can't write against a read only replica."));
+        }
+        let settings = self.config.settings();
+        if settings.min_replicas_to_write > 0 && settings.min_replicas_max_lag > 0 {
+            self.reveals |= Reveals::SERVER;
+            // Redis's lag is the time since a replica last answered, so every one that is online counts.
+            if self.replicas_with_writes_of(None) < settings.min_replicas_to_write {
+                return Err(CommandError::new("NOREPLICAS Not enough good replicas to write."));
+            }
         }
         Ok(())
     }

@@ -21,6 +21,7 @@ pub(crate) struct Stats {
     pub misses: u64,
     pub expired_fields: u64,
     pub evicted_scripts: u64,
+    pub input_limit_disconnections: u64,
     pub output_limit_disconnections: u64,
     pub errors: u64,
     /// What ACL rules have refused, by `acl::Reason`.

@@ -18,6 +18,8 @@ pub(crate) struct Transaction {
     pub bytes: u64,
     /// A command was refused, so EXEC will abort.
     pub doomed: bool,
+    /// The flags of all commands that were queued before any was refused.
+    pub flags: u32,
 }
 
 /// How far an EXEC has come. A busy script can hold one half way.
@@ -48,6 +50,9 @@ impl Engine {
                     Some(command),
                     CommandError::limit("the transaction", limit, "bytes"),
                 );
+            }
+            if !transaction.doomed {
+                transaction.flags |= command.flags;
             }
             transaction.queued.push((command, argv.to_vec()));
         }

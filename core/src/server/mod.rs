@@ -104,6 +104,12 @@ impl Server {
     ) -> Status {
         while let Some(command) = self.next_command(client) {
             self.advance(elapsed());
+            if let [name, word, ..] = &command[..]
+                && name.is("client")
+                && (word.is("list") || word.is("info"))
+            {
+                self.report_backlogs();
+            }
             self.run(client, &command);
         }
         let Some(peer) = self.peers.get_mut(&client) else { return Status::Closed };
@@ -179,12 +185,19 @@ impl Server {
     /// The connection's next command, if it has a whole one and may run it now.
     fn next_command(&mut self, client: ClientId) -> Option<Vec<Bytes>> {
         let peer = self.peers.get_mut(&client)?;
-        if peer.closing || peer.is_held_back() || self.engine.is_waiting(client) {
+        if peer.closing || peer.is_held_back() {
             return None;
         }
-        match peer.requests.next_command() {
+        peer.requests.most_bulk_bytes = self.engine.config.settings().proto_max_bulk_len;
+        peer.requests.is_stranger = self.engine.is_stranger(client);
+        match if self.engine.is_waiting(client) { Ok(None) } else { peer.requests.next_command() } {
             Ok(Some(command)) if is_http(&command[0]) => {}
-            Ok(command) => return command,
+            Ok(command) => {
+                // Redis holds one argument at a time, with its line break, or else all that it cannot run yet.
+                let longest = command.iter().flatten().map(|argument| argument.len() + 2).max();
+                let held = longest.unwrap_or(peer.requests.unread());
+                return self.admit_input(client, held).then_some(command)?;
+            }
             Err(error) => peer.send(&error.reply),
         }
         self.disconnect(client);

@@ -8,6 +8,9 @@ use crate::{Bytes, Limits, Reply};
 const LINE_BYTES: usize = 64 * 1024;
 const ARGUMENTS: i64 = i32::MAX as i64;
 const BULK_BYTES: i64 = 512 * 1024 * 1024;
+/// The last two again, for a client that has yet to give a password.
+const STRANGER_ARGUMENTS: i64 = 10;
+const STRANGER_BULK_BYTES: i64 = 16 * 1024;
 /// What an argument costs besides its bytes.
 const ARGUMENT_OVERHEAD: u64 = 32;
 
@@ -31,6 +34,9 @@ pub struct RequestParser {
     missing_arguments: i64,
     command_bytes: u64,
     most_command_bytes: u64,
+    /// `proto-max-bulk-len`.
+    pub(super) most_bulk_bytes: i64,
+    pub(super) is_stranger: bool,
 }
 
 impl RequestParser {
@@ -43,6 +49,8 @@ impl RequestParser {
             missing_arguments: 0,
             command_bytes: 0,
             most_command_bytes: limits.data_bytes,
+            most_bulk_bytes: BULK_BYTES,
+            is_stranger: false,
         }
     }
 
@@ -93,7 +101,11 @@ impl RequestParser {
         let Some(line) = self.line(b'\r', "too big mbulk count string")? else { return Ok(None) };
         let used = line.len() + 2;
         let count = parse_integer(&line[1..]).filter(|&count| count <= ARGUMENTS);
-        self.missing_arguments = count.ok_or_else(|| protocol_error("invalid multibulk length"))?;
+        let count = count.ok_or_else(|| protocol_error("invalid multibulk length"))?;
+        if self.is_stranger && count > STRANGER_ARGUMENTS {
+            return Err(protocol_error("unauthenticated multibulk length"));
+        }
+        self.missing_arguments = count;
         Ok(Some(used))
     }
 
@@ -103,15 +115,18 @@ impl RequestParser {
             let found = line.first().filter(|&&found| found != b'\n').unwrap_or(&b' ');
             return Err(protocol_error([b"expected '$', got '", &[*found][..], b"'"].concat()));
         };
-        let length = parse_integer(length).filter(|length| (0..=BULK_BYTES).contains(length));
-        let length = length.ok_or_else(|| protocol_error("invalid bulk length"))? as usize;
+        let length = parse_integer(length).filter(|length| (0..=self.most_bulk_bytes).contains(length));
+        let length = length.ok_or_else(|| protocol_error("invalid bulk length"))?;
+        if self.is_stranger && length > STRANGER_BULK_BYTES {
+            return Err(protocol_error("unauthenticated bulk length"));
+        }
         let command_bytes = self.command_bytes + length as u64 + ARGUMENT_OVERHEAD;
         if command_bytes > self.most_command_bytes {
             let limit = self.most_command_bytes;
             let text = format!("REDSTEP a command is larger than Redstep's limit of {limit} bytes");
             return Err(ProtocolError { reply: Reply::Error(text.into()) });
         }
-        let start = line.len() + 2;
+        let (start, length) = (line.len() + 2, length as usize);
         let Some(argument) = self.buffer[self.at + start..].get(..length + 2) else { return Ok(None) };
         self.command.push(argument[..length].into());
         self.command_bytes = command_bytes;

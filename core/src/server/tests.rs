@@ -152,6 +152,18 @@ fn a_subscriber_that_does_not_read_is_closed_at_its_hard_or_soft_limit() {
 }
 
 #[test]
+fn client_list_shows_what_waits_on_a_connection() {
+    let mut server = Server::new(Engine::new(1));
+    let (slow, observer) = (connect(&mut server), connect(&mut server));
+    server.receive(slow, b"PING\r\nBLPOP q 0\r\nECHO later\r\n");
+    stall(&mut server, slow);
+    let shown = exchange(&mut server, observer, "CLIENT LIST ID 1\r\n").0;
+    assert!(shown.contains(" qbuf=12 ") && shown.contains(" omem=7 "), "{shown}");
+    exchange(&mut server, slow, "");
+    assert!(exchange(&mut server, observer, "CLIENT LIST ID 1\r\n").0.contains(" omem=0 "));
+}
+
+#[test]
 fn the_backlog_of_all_connections_has_one_bound() {
     let mut server = Server::new(Engine::new(1));
     let publisher = connect(&mut server);

@@ -240,8 +240,8 @@ fn describe(engine: &Engine, id: ClientId, client: &Client) -> String {
     let subscriptions = |topic| client.subscribed.to(topic).len();
     format!(
         "id={number} addr={} laddr={} fd={number} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} \
-         multi={} watch={} qbuf=0 qbuf-free=0 argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 oll=0 omem=0 omem-shared=0 \
-         omem-unshared=0 tot-mem=0 events=r cmd={} user={} redir={} resp={} lib-name={} lib-ver={} io-thread=0 \
+         multi={} watch={} qbuf={} qbuf-free=0 argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 oll=0 omem={output} omem-shared=0 \
+         omem-unshared={output} tot-mem=0 events=r cmd={} user={} redir={} resp={} lib-name={} lib-ver={} io-thread=0 \
          tot-net-in=0 tot-net-out=0 tot-cmds={} read-events=0 avg-pipeline-len-sum=0 avg-pipeline-len-cnt=0",
         client.address.to_text(),
         client.local_address.to_text(),
@@ -255,6 +255,7 @@ fn describe(engine: &Engine, id: ClientId, client: &Client) -> String {
         subscriptions(Topic::Shard),
         client.transaction.as_ref().map_or(-1, |transaction| transaction.queued.len() as i64),
         client.watching.keys.len(),
+        client.unread_bytes,
         client.last_command.map_or("NULL", |command| command.name),
         client.user.to_text(),
         tracking::redirect_number(client.tracking.as_ref()),
@@ -263,5 +264,6 @@ fn describe(engine: &Engine, id: ClientId, client: &Client) -> String {
         client.library_version.to_text(),
         client.commands,
         number = id.number(),
+        output = client.unwritten_bytes,
     )
 }

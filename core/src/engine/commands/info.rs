@@ -125,7 +125,7 @@ fn memory(engine: &Engine, report: &mut Report) {
         ("maxmemory", engine.config.settings().maxmemory as u64),
     ]);
     report.line(&format!("maxmemory_policy:{}", engine.config.named("maxmemory-policy")));
-    report.fixed("lazyfree_pending_objects:0");
+    report.fixed("mem_not_counted_for_evict:0 lazyfree_pending_objects:0");
 }
 
 fn persistence(engine: &Engine, report: &mut Report) {
@@ -155,6 +155,7 @@ fn stats(engine: &Engine, report: &mut Report) {
         ),
         ("tracking_total_prefixes", engine.trackers.prefixes.len() as u64),
         ("total_error_replies", engine.stats.errors),
+        ("client_query_buffer_limit_disconnections", engine.stats.input_limit_disconnections),
         ("client_output_buffer_limit_disconnections", engine.stats.output_limit_disconnections),
         ("acl_access_denied_auth", engine.stats.denials[Reason::Auth as usize]),
         ("acl_access_denied_cmd", engine.stats.denials[Reason::Command as usize]),

@@ -37,14 +37,18 @@ fn exec(ctx: &mut Context, _: Args) -> Result<Reply> {
     let transaction = client.transaction.take().ok_or("ERR EXEC without MULTI")?;
     let watch_broken = client.watching.broken;
     ctx.engine.unwatch(ctx.client);
+    let has = |flag| transaction.flags & flag != 0;
+    let aborted = |reason: CommandError| {
+        CommandError::quoting("EXECABORT Transaction discarded because of: {}", &[reason.text()])
+    };
+    if ctx.engine.is_over_maxmemory() && has(DENYOOM) {
+        return Err(aborted(OUT_OF_MEMORY));
+    }
+    if has(WRITE) {
+        ctx.engine.check_writable().map_err(aborted)?;
+    }
     if transaction.doomed {
         return Err("EXECABORT Transaction discarded because of previous errors.".into());
-    }
-    if ctx.engine.is_over_maxmemory() && transaction.queued.iter().any(|(command, _)| command.is(DENYOOM)) {
-        return Err(CommandError::quoting(
-            "EXECABORT Transaction discarded because of: {}",
-            &[OUT_OF_MEMORY.text()],
-        ));
     }
     if watch_broken {
         return Ok(Reply::NilArray);

@@ -1,7 +1,7 @@
 //! The values that a parameter accepts, and how they read back.
 
 use crate::engine::notify::{format_classes, parse_classes};
-use crate::engine::number::parse_integer;
+use crate::engine::number::{format_double, parse_double, parse_integer};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
@@ -9,11 +9,13 @@ pub(crate) enum Kind {
     Integer(i64, i64),
     /// Bytes, with an optional unit such as `mb`, from this many up.
     Memory(i64),
+    MemoryOrPercent,
     /// One of these words, separated by commas and spaces.
     Choice(&'static str),
     Text,
     EventClasses,
     SavePoints,
+    Percentiles,
     BufferLimits,
     Immutable,
 }
@@ -30,6 +32,7 @@ impl Kind {
             Self::Memory(least) => {
                 bounded(memory(value).ok_or("argument must be a memory value")?, least, i64::MAX)
             }
+            Self::MemoryOrPercent => memory_or_percent(value).map_err(String::from),
             Self::Choice(words) => choose(words, value)
                 .ok_or_else(|| format!("argument(s) must be one of the following: {words}")),
             Self::Text => Ok(value.into()),
@@ -37,6 +40,7 @@ impl Kind {
                 .map(format_classes)
                 .ok_or("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.".into()),
             Self::SavePoints => save_points(value).ok_or("Invalid save parameters".into()),
+            Self::Percentiles => percentiles(value).map_err(String::from),
             Self::BufferLimits => buffer_limits(value, current).map_err(String::from),
             Self::Immutable => Err("can't set immutable config".into()),
         }
@@ -68,6 +72,29 @@ fn memory(value: &str) -> Option<i64> {
         _ => return None,
     };
     unit.checked_mul(if digits.is_empty() { 0 } else { digits.parse().ok()? })
+}
+
+fn memory_or_percent(value: &str) -> Result<String, &'static str> {
+    match value.strip_suffix('%').and_then(|digits| parse_integer(digits.as_bytes())) {
+        Some(0) => Ok("0".into()),
+        Some(1..=100) => Ok(value.into()),
+        Some(101..) => Err("percentage argument must be less or equal to 100"),
+        _ => Ok(memory(value).ok_or("argument must be a memory or percent value")?.to_string()),
+    }
+}
+
+/// They read back with at most six decimals.
+fn percentiles(value: &str) -> Result<String, &'static str> {
+    let mut shown = Vec::new();
+    for word in value.split(' ').filter(|_| !value.is_empty()) {
+        let number =
+            parse_double(word.as_bytes()).ok_or("Invalid latency-tracking-info-percentiles parameters")?;
+        if !(0.0..=100.0).contains(&number) {
+            return Err("latency-tracking-info-percentiles parameters should sit between [0.0,100.0]");
+        }
+        shown.push(format_double((number * 1e6).round() / 1e6));
+    }
+    Ok(shown.join(" "))
 }
 
 fn save_points(value: &str) -> Option<String> {

@@ -105,10 +105,14 @@ impl Engine {
             active_at: _,
             last_command: _,
             commands: _,
+            unread_bytes: _,
+            unwritten_bytes: _,
         } = client;
         (1u8, db, protocol, replies, backlog, watching, subscribed, closing, name, no_touch).hash(state);
         (tracking, tracked_keys, signed_in, (!self.acl.is_open()).then_some(user)).hash(state);
         transaction.as_ref().map(|transaction| (transaction.doomed, transaction.queued.len())).hash(state);
+        // Otherwise the queued commands decide the flags.
+        transaction.iter().filter(|open| open.doomed).for_each(|doomed| doomed.flags.hash(state));
         transaction
             .iter()
             .flat_map(|transaction| transaction.queued.iter())

@@ -88,7 +88,7 @@ pub(super) fn execute(ctx: &mut Context, program: &Program) -> Result<Reply> {
 }
 
 /// A script that declares its flags is refused up front rather than half way.
-fn admit(ctx: &Context, flags: Option<Flags>) -> Result<ScriptCaller> {
+fn admit(ctx: &mut Context, flags: Option<Flags>) -> Result<ScriptCaller> {
     let mut caller = ScriptCaller::new(ctx, ctx.command.is(READONLY));
     let Some(flags) = flags else { return Ok(caller) };
     if !flags.forbids_writes() {
