@@ -10,10 +10,11 @@ import { afterEach, test } from 'node:test'
 import { promisify } from 'node:util'
 import { gzip, gzipSync } from 'node:zlib'
 import Redis from 'ioredis'
+import { createClient } from 'redis'
 import { createEngine } from 'redstep'
 import MemoryRedis from 'redstep/ioredis'
 import { findRace } from 'redstep/race'
-import { expectVerdict, ioredis, sleep, testBoth } from './harness.mjs'
+import { expectVerdict, ioredis, nodeRedis, sleep, testBoth } from './harness.mjs'
 import { naive, script, shop } from './shop.mjs'
 
 const patchable = () => [
@@ -93,6 +94,38 @@ testBoth('a check that a property puts off with a timer is no proof', async expe
   await expect('safe', { clients: [naive], finally: () => clearTimeout(setTimeout(assert.fail, 10)) })
 })
 
+test('a property that may hide a failure is no proof, and one that fails in a callback is a finding', async () => {
+  const holds = async redis => (await redis.get('stock')) >= 0
+  const racy = { ...shop(naive, 2, 1), always: undefined }
+  for (const property of [
+    redis => [redis].map(holds),
+    redis => [redis].every(holds),
+    redis => Promise.allSettled([holds(redis).then(assert.ok)]),
+    async redis => (await holds(redis)) || new Error('oversold'),
+    async redis => [[await holds(redis)]],
+    redis => redis.multi().get('stock'),
+    () => holds,
+  ]) {
+    await expectVerdict('unknown', { ...racy, finally: property }, /may hide that it broke/)
+  }
+  await expectVerdict('broken', { ...racy, finally: redis => redis.get('stock', (_, left) => assert.ok(left >= 0)) }, /`finally` threw Assertion/)
+})
+
+test('properties get no verdict from a connection that is closed or that caches', async () => {
+  const counts = { clients: [redis => redis.incr('n')], always: async redis => (await redis.get('n')) < 1 }
+  await expectVerdict('unknown', { ...counts, setup: redis => redis.quit() }, /closed the connection/)
+  const caching = { RESP: 3, clientSideCache: { ttl: 0, maxEntries: 10 } }
+  await expectVerdict('unknown', { ...counts, connect: url => createClient({ url, ...caching }).connect() }, /client-side caching/)
+  const cachingClient = async redis => (await redis.duplicate(caching).connect()).incr('n')
+  await expectVerdict('broken', { ...counts, connect: nodeRedis, clients: [cachingClient] }, /`always` returned false/)
+})
+
+test('the uptime is never 0, and a timeout after a drop is no finding', async () => {
+  await expectVerdict('safe', { clients: [redis => redis.ping(), () => assert.ok(performance.now() && process.uptime())] })
+  const connect = url => new Redis(url, { commandTimeout: 100 })
+  await expectVerdict('safe', { connect, clients: [redis => redis.set('k', 1)], explore: { drops: 1 } })
+})
+
 test('a proof names the sources of time and chance that it cannot see', async () => {
   const now = Date.now
   async function leased(redis) {
@@ -149,7 +182,7 @@ test('a property leaves no trace, and an empty proof says so', async () => {
 
 test('a property whose answer is unclear gets no verdict', async () => {
   await expectVerdict('unknown', { clients: [naive, naive], finally: redis => redis.exists('k') }, /Return true or false/)
-  await expectVerdict('unknown', { clients: [naive, naive], always: () => Promise.all([true, false]) }, /`always` returned 0, null, a list/)
+  await expectVerdict('unknown', { clients: [naive, naive], always: () => Promise.all([true, false]) }, /`always` returned 0, null, an error, a list/)
 })
 
 test('searches by `import` and by `require` can end in either order', async () => {

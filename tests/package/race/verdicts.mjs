@@ -87,7 +87,7 @@ testBoth('clients live on the clock of the engine', async expect => {
     await send(redis, 'BLPOP', 'nothing', 60)
     const [seconds] = await send(redis, 'TIME')
     assert.deepEqual([new Date() - start, performance.now() - mark, seconds * 1000], [3_660_000, 3_660_000, Date.now()])
-    assert.deepEqual([Date(), new Date().constructor, process.uptime()], [String(new Date()), Date, 3660])
+    assert.deepEqual([Date(), new Date().constructor, process.uptime()], [String(new Date()), Date, 3661])
   }
   await expect('safe', { clients: [client] })
 })

@@ -33,7 +33,7 @@ interface Request {
 
 /** How ioredis and node-redis say that a command failed for want of a connection. */
 const LOST_CONNECTION =
-  /^(Abort|MaxRetriesPerRequest|SocketClosedUnexpectedly|ClientOffline|ClientClosed|DisconnectsClient|ReconnectStrategy)Error |Connection is closed|Stream isn't writeable|reconnected after WATCH/
+  /^(Abort|MaxRetriesPerRequest|SocketClosedUnexpectedly|ClientOffline|ClientClosed|DisconnectsClient|ReconnectStrategy)Error |Connection is closed|Stream isn't writeable|reconnected after WATCH|Command timed out/
 
 /** A client that reads the clock this often in one step is waiting for it to move. */
 const MOST_READINGS = 100_000
@@ -246,7 +246,7 @@ export class Actor implements Sandboxed {
   }
 }
 
-function isLostConnection(error: unknown, depth = 0): boolean {
+export function isLostConnection(error: unknown, depth = 0): boolean {
   if (typeof error !== 'object' || error === null || depth > 8) return false
   const { constructor, message, cause } = error as Error
   return LOST_CONNECTION.test(`${constructor?.name} ${message}`) || isLostConnection(cause, depth + 1)

@@ -95,7 +95,7 @@ async function prove(runner: Runner): Promise<Verdict> {
   runner.mode = mode
   for (const kind of ['always', 'finally'] as const) {
     if (!runner.noticed.has(`${kind} unclear`)) continue
-    throw new NoVerdict(`\`${kind}\` returned 0, null, a list with false in it or the like, which may mean that it broke. Return true or false, or throw`)
+    throw new NoVerdict(`\`${kind}\` returned 0, null, an error, a list with false or promises in it or the like, or returned before its replies came, which may hide that it broke. Await every check. Return true or false, or throw`)
   }
   return safe(runner, search.states, ranEverySchedule)
 }

@@ -1,14 +1,15 @@
 // One run of the real clients in a world, with the checks of each state that it reaches.
 import { setImmediate } from 'node:timers'
 import { inspect } from 'node:util'
-import { Actor, type Stage } from './actor.ts'
+import { Actor, isLostConnection, type Stage } from './actor.ts'
+import { answerOf } from './answers.ts'
 import { describe, type Edge, repeatedLap } from './memory.ts'
 import { type Effect, type Finding, Found, type Input, type Move, NoVerdict, type Reaction, Restart, UsedFile } from './model.ts'
 import { type Choices, take } from './moves.ts'
 import type { Servers } from './server.ts'
 import { Sites } from './sites.ts'
 import { Tokens } from './tokens.ts'
-import { type Answer, type Rules, World } from './world.ts'
+import { type Rules, World } from './world.ts'
 
 /** A loop that goes round this often with nothing changed is taken to be the same on every lap. */
 export const PROBED_LAPS = 1000
@@ -155,6 +156,7 @@ export class Run {
   async #breaks(kind: 'always' | 'finally', property: (redis: unknown) => unknown): Promise<Finding | undefined> {
     const world = this.world.copy()
     const observer = this.#actors[world.observer]!
+    let wasEarly = false
     try {
       this.#stage.now = world.now
       observer.call(property)
@@ -164,8 +166,9 @@ export class Run {
           throw new NoVerdict(`\`${kind}\` may only look, through the connection that it is given, and must end`)
         }
         world.absorb(this.#tokens.toEngine(effects))
-        const input = world.inputs.shift()
+        const input = world.inputs.shift() ?? (observer.ending && takePromptTimer(world, this.world))
         if (!input) break
+        wasEarly ||= observer.ending !== undefined
         this.#tell(input)
       }
     } finally {
@@ -173,17 +176,20 @@ export class Run {
     }
     const { ending } = observer
     if (!ending) throw new NoVerdict(`\`${kind}\` waits for something other than a reply from Redis`)
+    if ('error' in ending && isLostConnection(ending.error)) {
+      throw new NoVerdict(`setup or a property closed the connection that \`${kind}\` needs. Leave that to findRace`)
+    }
     if ('error' in ending) return { kind, reason: `\`${kind}\` threw ${summary(ending.error)}`, error: ending.error, path: this.path }
     if (ending.value === false) return { kind, reason: `\`${kind}\` returned false`, path: this.path }
     if (countObserversTimers(world) > countObserversTimers(this.world)) {
       throw new NoVerdict(`\`${kind}\` leaves a timer running, which would never fire. Make every check before it returns`)
     }
-    this.#setting.noticed.add(`${kind} ${answerOf(ending.value)}`)
+    this.#setting.noticed.add(`${kind} ${answerOf(ending.value, wasEarly)}`)
   }
 
   async #settle(): Promise<void> {
     const { world } = this
-    const { memory, mode } = this.#setting
+    const { memory, mode, scenario } = this.#setting
     for (let turns = 0, input; (input = world.inputs.shift()); turns++) {
       if (turns > MOST_TURNS) throw new NoVerdict(`${world.nameOf(input.client)} connects again and again, or never ends its setup`)
       const place = memory.placeOf(input)
@@ -193,6 +199,9 @@ export class Run {
       const reaction = await this.#quiet()
       if (input.client !== world.observer && reaction.effects.some(({ client, kind }) => client === world.observer && kind === 'send')) {
         throw new NoVerdict(`${world.nameOf(input.client)} used the connection of setup, whose commands are no steps. Hand your code the client that it is called with`)
+      }
+      if (input.client === world.observer && (scenario.always ?? scenario.finally) && reaction.effects.some(turnsOnTracking)) {
+        throw new NoVerdict('connect turns on client-side caching, so the properties would read stale values. Turn it on inside each client, with duplicate()')
       }
       if (mode.merges && reaction.effects.some(({ client }) => client !== input.client)) {
         throw new Restart({ merges: false, staggered: true }, 'one client wakes another without Redis')
@@ -284,14 +293,21 @@ export class Run {
   }
 }
 
+/** A timer of no delay that a property has set in its copy of the world. ioredis throws a callback's error from one. */
+function takePromptTimer(copy: World, original: World): Input | undefined {
+  const [observer, earlier] = [copy.clients[copy.observer]!, original.clients[copy.observer]!.timers]
+  const prompt = observer.timers.find(timer => timer.due <= copy.now + 1 && !earlier.includes(timer))
+  observer.timers = observer.timers.filter(timer => timer !== prompt)
+  return prompt && { kind: 'timer', client: copy.observer, timer: prompt.timer }
+}
+
+function turnsOnTracking(effect: Effect): boolean {
+  return effect.kind === 'send' && /^CLIENT TRACKING ON$/i.test(effect.words.slice(0, 3).join(' '))
+}
+
 /** The timers of `connect`, `setup` and the properties that would keep Node running. */
 function countObserversTimers(world: World): number {
   return world.clients[world.observer]!.timers.filter(({ holds }) => holds).length
-}
-
-function answerOf(value: unknown): Answer {
-  if (value === undefined) return 'nothing'
-  return !value || (Array.isArray(value) && value.includes(false)) ? 'unclear' : 'true'
 }
 
 function summary(error: unknown): string {

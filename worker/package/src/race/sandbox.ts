@@ -24,6 +24,9 @@ export interface Sandboxed {
 
 type Method = (this: never, ...args: never[]) => unknown
 
+/** A real process never reads 0, and caches take that for no time at all. */
+const UPTIME_AT_START = 1000
+
 export const context = new AsyncLocalStorage<Sandboxed>()
 
 // A hook sees every timer, even one that is set through a reference taken before the search began.
@@ -74,7 +77,7 @@ function patch(owner: object, name: string, inside: (client: Sandboxed, args: un
 }
 
 function install(): void {
-  const elapsed = (client: Sandboxed) => client.now() - START_TIME
+  const elapsed = (client: Sandboxed) => client.now() - START_TIME + UPTIME_AT_START
   const RealDate = Date
   patch(Math, 'random', client => client.random())
   patch(Date, 'now', client => client.now())

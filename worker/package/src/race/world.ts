@@ -1,13 +1,11 @@
 // An engine, with what is on its way to and from each client. It holds none of the clients' code, so it
 // can be copied: a move leaves inputs for the clients, and their reactions may be real or remembered.
 import type { Reply } from '../api.ts'
+import type { Answer } from './answers.ts'
 import type { Memory, Node } from './memory.ts'
 import { type Command, commandName, type Effect, type Input, type Mode, type Move, NoVerdict, Restart, type Step } from './model.ts'
 import type { Scenario } from './options.ts'
 import { type Look, type Outcome, type Server, type ServerEvent, START_TIME } from './server.ts'
-
-/** What a property returned, if not `false`. */
-export type Answer = 'true' | 'nothing' | 'unclear'
 
 /** What all the worlds of one search have in common. */
 export interface Rules {
