@@ -62,7 +62,7 @@ test('a connection that sends too much is closed, as Redis closes it', async t =
     const [ours, theirs] = await Promise.all(
       [await startRedstep(t), await startRedis(t)].map(async server => {
         const client = await rawClient(t, server)
-        client.socket.on('error', () => {}).write(start)
+        client.socket.write(start)
         await client.receives(answer)
         client.socket.write(excess)
         await until(() => client.socket.closed)
@@ -70,6 +70,17 @@ test('a connection that sends too much is closed, as Redis closes it', async t =
       }),
     )
     assert.equal(ours, theirs, JSON.stringify(start.slice(0, 60)))
+  }
+})
+
+test('a connection beyond maxclients is turned away', async t => {
+  for (const server of [await startRedstep(t), await startRedis(t)]) {
+    const first = await rawClient(t, server)
+    first.socket.write('CONFIG SET maxclients 1\r\nINFO clients\r\n')
+    await first.receives('maxclients:1\r')
+    const second = await rawClient(t, server)
+    await until(() => second.socket.closed)
+    assert.equal(second.text, '-ERR max number of clients reached\r\n')
   }
 })
 

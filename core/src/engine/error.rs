@@ -76,7 +76,7 @@ impl From<CommandError> for Reply {
 
 /// Says which of Redstep's [`Limits`](crate::Limits) refused a request.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LimitError(pub(super) CommandError);
+pub struct LimitError(pub(crate) CommandError);
 
 impl fmt::Display for LimitError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -67,6 +67,11 @@ impl Server {
 
     /// Opens a connection with the addresses that MONITOR and CLIENT LIST show.
     pub fn accept(&mut self, address: &str, local_address: &str) -> Result<ClientId, LimitError> {
+        // The engine names its own limit, if that is no higher.
+        let maxclients = self.engine.config.settings().maxclients as u64;
+        if (maxclients..self.engine.limits.clients).contains(&(self.engine.clients.len() as u64)) {
+            return Err(LimitError("ERR max number of clients reached".into()));
+        }
         let client = self.engine.connect_from(address, local_address)?;
         self.peers.insert(client, Peer::new(&self.engine.limits));
         Ok(client)

@@ -94,7 +94,7 @@ fn clients(engine: &Engine, report: &mut Report) {
     watched_keys.dedup();
     report.numbers(&[
         ("connected_clients", engine.clients.len() as u64),
-        ("maxclients", engine.limits.clients),
+        ("maxclients", engine.limits.clients.min(engine.config.settings().maxclients as u64)),
         (
             "blocked_clients",
             (engine.waiters.count + engine.pause.as_ref().map_or(0, |pause| pause.postponed.len())) as u64,

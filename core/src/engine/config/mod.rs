@@ -30,6 +30,7 @@ pub struct Settings {
     pub slowlog_entry_max_argc: i64,
     pub slowlog_entry_max_string_len: i64,
     pub(crate) output_limits: OutputLimits,
+    pub maxclients: i64,
     pub client_query_buffer_limit: i64,
     pub proto_max_bulk_len: i64,
     pub min_replicas_to_write: i64,

@@ -104,7 +104,7 @@ pub(crate) static PARAMETERS: &[Parameter] = &[
     stored("list-compress-depth", "0", INT),
     stored("locale-collate", "", Text),
     stored("loglevel", "notice", Choice("debug, verbose, notice, warning, nothing")),
-    stored("maxclients", "10000", Integer(1, u32::MAX as i64)),
+    used("maxclients", "10000", Integer(1, u32::MAX as i64), |s| &mut s.maxclients),
     stored("maxmemory-clients", "0", MemoryOrPercent),
     stored("maxmemory-eviction-tenacity", "10", Integer(0, 100)),
     used("min-replicas-max-lag min-slaves-max-lag", "10", INT, |s| &mut s.min_replicas_max_lag),
