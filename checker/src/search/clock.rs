@@ -99,9 +99,6 @@ impl Grid {
             moments.push(if moment <= start + reach { moment } else { start + reach + LONG_STALL_MS });
             used.reach = world.horizon().is_none().then_some(reach);
         }
-        if self.has_landmarks() {
-            moments.extend(world.landmarks(reads_clock, !deadlines.is_empty()));
-        }
         moments.into_iter().filter(|&moment| moment > now).min()
     }
 
@@ -135,7 +132,7 @@ impl Grid {
             let unlisted = deadline.filter(|_| world.has_unlisted_timers()).map(|at| at - 1);
             world.timers().filter_map(last).chain(unlisted).collect()
         };
-        let mut anchors = Vec::new();
+        let (mut anchors, mut is_writing) = (Vec::new(), livelocked);
         if pauses {
             watched.set(Reveals::CLOCK, reads_clock);
             anchors = last_moments(true);
@@ -151,6 +148,7 @@ impl Grid {
         } else {
             let stop = world.next_stop(deadline.into_iter().chain(beyond.filter(|_| reads_clock)).min());
             used.probed |= stop.is_sampled;
+            is_writing = stop.renews;
             stops.push(stop.time);
             // A probe cannot show what a poller does when the clock ticks in the middle of a later lap.
             stops.push((stop.is_watched && !stop.is_sampled).then_some(now + 1));
@@ -160,7 +158,7 @@ impl Grid {
             anchors = last_moments(false);
         }
         let mut span = knowledge.longest_timer;
-        if !pauses && world.may_be_surprised() {
+        if !pauses && world.may_be_surprised(is_writing) {
             if self == Self::COARSEST {
                 used.skipped_surprises = true;
             } else {
@@ -173,6 +171,12 @@ impl Grid {
         let watches_clock = watched.intersects(Reveals::CLOCK | Reveals::HISTORY);
         if watches_clock || !anchors.is_empty() {
             stops.push(self.next(world, watches_clock, &anchors, span, used));
+            if self.has_landmarks() {
+                // A renewal would put a landmark a millisecond ahead again and again.
+                let is_renewed = is_writing && !pauses && !watched.contains(Reveals::COUNTDOWN);
+                let landmarks = world.landmarks(watches_clock, !anchors.is_empty() && !is_renewed);
+                stops.push(landmarks.into_iter().filter(|&moment| moment > now).min());
+            }
             stops.push(world.horizon().filter(|&horizon| horizon > now));
         }
         match stops.into_iter().flatten().min() {

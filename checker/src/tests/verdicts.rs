@@ -65,6 +65,47 @@ fn overselling_is_refuted_and_its_fixes_proved_in_few_states() {
 }
 
 #[test]
+fn a_crash_that_a_poller_makes_visible_is_tried_between_deadlines() {
+    // The key goes between the two looks only if the heartbeat stops between 0.2 s and 0.3 s.
+    let watcher = "sleep(1.2) if client:get('alive') then sleep(0.1) \
+                   if not client:get('alive') then record('bad') end end";
+    for lap in ["", "client:set('busy', 1) client:del('busy')"] {
+        let heart = format!("while true do client:set('alive', 1, 'PX', 1000) {lap} end");
+        let scenario = given("").daemons(1, &heart).one(watcher).always("count('bad') == 0");
+        scenario.is_safe();
+        scenario.crashes(1).finds(BROKEN);
+    }
+    let heir = "repeat until client:pubsub('numsub', 'c')[2] == 1 repeat until client:pubsub('numsub', 'c')[2] == 0 \
+                client:set('alive', 1, 'PX', 1000)";
+    let listener = "client:subscribe('c') client:receive()";
+    given("")
+        .daemons(1, listener)
+        .daemons(1, heir)
+        .one(watcher)
+        .always("count('bad') == 0")
+        .crashes(1)
+        .finds(BROKEN);
+}
+
+#[test]
+fn a_schedule_may_move_the_clock_under_clients_that_only_go_in_circles() {
+    let toggler = given("").daemons(1, "while true do client:set('k', 1) client:del('k') end");
+    let scenario =
+        toggler.clone().one("sleep(1) if client:get('k') then record('bad') end").always("count('bad') == 0");
+    let mut world = World::interactive(&scenario).unwrap();
+    for action in scenario.finds(BROKEN).schedule.unwrap() {
+        assert_eq!(world.permits(&action), Ok(()));
+        world.apply(&action).unwrap();
+    }
+    for work in
+        ["client:set('once', 1)", "repeat until client:get('k')", "while true do client:incr('n') end"]
+    {
+        let world = World::interactive(&toggler.clone().one(work)).unwrap();
+        assert!(world.permits(&crate::Action::Advance(1)).is_err(), "{work}");
+    }
+}
+
+#[test]
 fn a_client_that_can_learn_who_it_is_is_not_its_sibling() {
     for me in [
         "index == 2",

@@ -3,6 +3,7 @@
 mod action;
 mod auto;
 mod card;
+mod circles;
 mod client;
 mod connections;
 mod consoles;

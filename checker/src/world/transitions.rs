@@ -148,12 +148,17 @@ impl World {
         faults
     }
 
-    /// Whether a fault, or a write reaching a replica, could give a client work before any timer does.
-    /// A crash wakes nobody, and nothing wakes a thread that sleeps.
-    pub(crate) fn may_be_surprised(&self) -> bool {
+    /// Whether it matters when, between two deadlines, a fault or a write to a replica comes. Nothing wakes a
+    /// thread that sleeps. A crash wakes nobody, but it stops a poller that `is_writing` in between, and a
+    /// poller may notice a subscriber go.
+    pub(crate) fn may_be_surprised(&self, is_writing: bool) -> bool {
+        let is_polled = || self.live_threads().any(|id| self.is_ready(id));
+        let matters = |fault: &Action| match *fault {
+            Action::Crash(client) => is_writing || self.subscriptions(client) > 0 && is_polled(),
+            _ => true,
+        };
         self.live_threads().any(|id| !matches!(self.act_of(id), Some(Act::Sleep(_))))
-            && (self.lagging_replicas().next().is_some()
-                || self.enabled_faults().iter().any(|fault| !matches!(fault, Action::Crash(_))))
+            && (self.lagging_replicas().next().is_some() || self.enabled_faults().iter().any(matters))
     }
 
     /// The crashes that count against `[explore]`. A client that dies of a drop has used up the drop.
@@ -190,7 +195,7 @@ impl World {
 
     fn permits_wait(&self, millis: u64) -> Result<(), Text> {
         let explore = self.scenario().explore;
-        if millis > 0 && !explore.pauses && self.has_work_waiting() {
+        if millis > 0 && !explore.pauses && self.has_work_waiting() && !self.only_goes_in_circles() {
             return Err(Text::new(
                 "This run moves the clock while a client is ready, which the exercise does not allow.",
                 "这次运行在仍有客户端就绪时推进了时钟，而本练习不允许这样做。",
