@@ -49,13 +49,12 @@ impl Grade {
             Err(detail) => return Self::unreadable(detail).signed(&file),
         };
         let mut verdict = judge(lesson, &work.scenario, &work.actions);
-        // A student's code or schedule can be what makes a property raise an error.
-        let is_faulty = verdict.is_error_in_given_code && lesson.is_spoiled_by_an_error();
+        let is_faulty = lesson.has_spoiled(&verdict);
         if is_faulty {
             let Text { en, zh } = verdict.message;
             verdict.message = text!(
-                "The lesson has a mistake, which a right answer meets too. {en}",
-                "课程本身有错误，正确的答案也会遇到。{zh}",
+                "The lesson has a mistake that would decide the mark. {en}",
+                "课程本身有错误，会左右评分结果。{zh}",
             );
         }
         let result = match verdict.kind {

@@ -152,27 +152,29 @@ impl Replay {
             self.goal_error = holds.clone().err();
             return Ok((holds == Ok(true)).then(|| passed(Text::new("The goal is reached.", "目标达成。"))));
         }
-        let finding = match &self.exercise.property {
-            Some(name) => world.broken_property(name),
-            None => world.finding(),
-        };
-        Ok(finding.map(|finding| Verdict {
+        Ok(self.exercise.achievement(world).map(|finding| Verdict {
             is_error_in_given_code: finding.is_error(world),
             ..passed(finding.describe(world))
         }))
     }
 
     fn shortfall(&self) -> Verdict {
-        if let Some(Text { en, zh }) = &self.goal_error {
-            let reason = text!(
-                "The goal is not reached yet. Testing for it raised an error: {en}",
-                "目标尚未达成。检查目标时抛出了错误：{zh}"
-            );
-            return Verdict { is_error_in_given_code: true, ..failed(reason) };
+        let mut verdict = failed(self.what_is_missing());
+        let in_run = self.world.finding().filter(|finding| finding.is_error(&self.world));
+        let in_goal = self.goal_error.as_ref().map(|Text { en, zh }| {
+            text!("Testing for it raised an error: {en}", "检查目标时抛出了错误：{zh}")
+        });
+        for error in in_goal.into_iter().chain(in_run.map(|finding| finding.describe(&self.world))) {
+            verdict.add(&error);
+            verdict.is_error_in_given_code = true;
         }
+        verdict
+    }
+
+    fn what_is_missing(&self) -> Text {
         let target = self.exercise.property.as_ref().filter(|_| self.exercise.goal.is_none());
         let properties = &self.world.scenario().properties;
-        failed(match properties.iter().find(|property| Some(&property.name.en) == target) {
+        match properties.iter().find(|property| Some(&property.name.en) == target) {
             Some(property) => {
                 let Text { en, zh } = &property.name;
                 text!("“{en}” has not broken yet.", "“{zh}”还没有被破坏。")
@@ -181,7 +183,7 @@ impl Replay {
                 Text::new("The goal is not reached yet.", "目标尚未达成。")
             }
             None => Text::new("Nothing has broken yet.", "还没有任何性质被破坏。"),
-        })
+        }
     }
 }
 

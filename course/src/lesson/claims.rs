@@ -4,6 +4,7 @@ use redstep::console::format_reply;
 use redstep_checker::{Deed, Search, Verdict, World};
 use redstep_protocol::{ExerciseKind, Mistake, Problem, Text, Verdict as Kind};
 
+use super::spoiled::is_typo;
 use super::{Answer, Claim, Exercise, Expected, Lesson, Move, Start};
 use crate::Judge;
 
@@ -83,44 +84,17 @@ impl Lesson {
         );
         let check = |(answer, line, kind, complaint)| {
             let result = self.judge(exercise, answer).and_then(|verdict| {
-                require(verdict.kind == kind, || format!("{complaint}: {}", verdict.message.en))
+                require(verdict.kind == kind, || format!("{complaint}: {}", verdict.message.en))?;
+                let meets_typo = verdict.is_error_in_given_code && is_typo(&verdict.message);
+                require(!meets_typo, || format!("A typo decides the exercise: {}", verdict.message.en))
             });
             (line, result)
         };
-        let spoiled = self.error_without_a_race(exercise).map(|error| {
-            let complaint = "The clients need only run one after another to pass the exercise, by an error";
-            (exercise.line, Err(format!("{complaint}: {}", error.en)))
-        });
-        answers.into_iter().map(check).chain(spoiled).collect()
+        let mistake = exercise.mistake().map(|mistake| (exercise.line, Err(mistake)));
+        answers.into_iter().map(check).chain(mistake).collect()
     }
 
-    /// Whether an error in the lesson's own code would decide its exercise, even for a right answer.
-    pub fn is_spoiled_by_an_error(&self) -> bool {
-        let Some(exercise) = &self.exercise else { return false };
-        // An error that only a race brings about is one way of breaking a program.
-        let fails_by_error = |verdict: Verdict| verdict.is_error_in_given_code && verdict.kind != Kind::Safe;
-        self.error_without_a_race(exercise).is_some()
-            || exercise
-                .solution
-                .iter()
-                .any(|solution| self.judge(exercise, solution).is_ok_and(fails_by_error))
-    }
-
-    /// The error, if any, that passes a break exercise when its clients run one after another.
-    fn error_without_a_race(&self, exercise: &Exercise) -> Option<Text> {
-        let scenario = Some(exercise.starter()).filter(|_| exercise.kind == ExerciseKind::Break)?;
-        let (mut world, mut actions) = (World::interactive(&scenario).ok()?, Vec::new());
-        let turns = (0..world.client_count()).map(|client| Move::Run(world.client_name(client).into()));
-        for turn in turns.chain([Move::Play(None)]).collect::<Vec<_>>() {
-            // A client that never ends has had its turn all the same.
-            _ = turn.perform(&mut world, &mut |action, _| actions.push(action.clone()));
-        }
-        let mut judge = Judge::new(self, &scenario, &actions);
-        let verdict = finish(|work| judge.run(work));
-        (verdict.is_error_in_given_code && verdict.kind == Kind::Safe).then_some(verdict.message)
-    }
-
-    fn judge(&self, exercise: &Exercise, answer: &Answer) -> Checked<Verdict> {
+    pub(super) fn judge(&self, exercise: &Exercise, answer: &Answer) -> Checked<Verdict> {
         let scenario = answer.put_into(exercise.starter());
         let mut actions = Vec::new();
         if exercise.kind == ExerciseKind::Break {

@@ -1,6 +1,6 @@
 //! An exercise: what the learner is given, what they may change, and the cases that judge a fix.
 
-use redstep_checker::{Amount, Role, Scenario};
+use redstep_checker::{Amount, Finding, Role, Scenario, World};
 use redstep_protocol::{ExerciseKind, Script, Text};
 
 use super::{Lesson, Move, Start, Values, put_scripts};
@@ -88,6 +88,14 @@ impl Exercise {
                 properties.iter().flat_map(|property| [&property.name.en, &property.source]),
                 work.properties.iter().flat_map(|property| [&property.name.en, &property.source]),
             )
+    }
+
+    /// What has gone wrong in `world`, if it is what a break exercise without a goal asks for.
+    pub(crate) fn achievement(&self, world: &World) -> Option<Finding> {
+        match &self.property {
+            Some(name) => world.broken_property(name),
+            None => world.finding(),
+        }
     }
 
     pub(super) fn starter(&self) -> Scenario {

@@ -8,6 +8,7 @@ mod read;
 mod read_course;
 mod read_display;
 mod read_exercise;
+mod spoiled;
 mod version;
 mod write;
 

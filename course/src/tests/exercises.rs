@@ -133,37 +133,72 @@ fn a_break_passes_only_by_the_moves_that_the_lesson_allows() {
     assert_eq!(passes, [false, false, false, false, false, true]);
 }
 
+/// The shop with `truth` replaced, as a break exercise that has no solution, and the verdict on these steps.
+fn break_exercise(truth: &str, replacement: &str, more: &str, steps: &[u32]) -> (Lesson, Verdict) {
+    let start = SHOP.split("[[page]]").next().unwrap().replace(truth, replacement);
+    let lesson =
+        Lesson::parse(&format!("{start}[exercise]\nkind = 'break'\ntask = 'Break it.'\n{more}")).unwrap();
+    let actions: Vec<_> = steps.iter().copied().map(Action::Step).collect();
+    let verdict = judge(&lesson, &lesson.starter().unwrap(), &actions);
+    (lesson, verdict)
+}
+
 #[test]
-fn an_error_that_would_decide_a_break_exercise_is_a_mistake_of_the_lesson() {
-    let lesson = |truth: &str, typo: &str, more: &str| {
-        let start = SHOP.split("[[page]]").next().unwrap().replace(truth, typo);
-        let race = "solution.do = ['step Buyer A', 'run Buyer B', 'run Buyer A']";
-        Lesson::parse(&format!("{start}[exercise]\nkind = 'break'\ntask = 'Break it.'\n{race}\n{more}"))
-            .unwrap()
-    };
-    for (spoiled, cause) in [
-        (lesson("count(", "cuont(", ""), "cuont"),
+fn a_mistake_that_would_decide_a_break_exercise_is_reported_and_spoils_the_verdict() {
+    let last = "[[finally]]\nname = 'Last'\nholds = 'return 1 < params.stok'\n[[always]]";
+    let if_second = "if index == 2 and client:get('stock') == '1' then recrod() end\nif tonumber";
+    for (truth, typo, more, steps, cause) in [
+        ("count(", "cuont(", "", &[0][..], "cuont"),
         (
-            lesson(
-                "[[always]]",
-                "[[finally]]\nname = 'Last'\nholds = 'return 1 < params.stok'\n[[always]]",
-                "property = 'Last'",
-            ),
-            "compare",
+            "return count(\"sale\") <= params.stock",
+            "assert(count(\"sale\") < 2)",
+            "",
+            &[0],
+            "before any step",
         ),
-        (lesson("client:decr", "clinet:decr", ""), "clinet"),
-        (lesson("", "", "goal = 'return cuont(\"sale\") == 2'"), "cuont"),
+        ("[[always]]", last, "property = 'Last'", &[0, 0, 0, 1], "compare"),
+        ("client:decr", "clinet:decr", "", &[0], "clinet"),
+        ("client:decr", "clinet:decr", "property = 'No overselling'", &[0], "clinet"),
+        ("if tonumber", if_second, "", &[1], "recrod"),
+        ("", "", "goal = 'return redis.cal(\"GET\", \"stock\") == \"-1\"'", &[0, 1, 0, 1], "'cal'"),
     ] {
-        let problems = spoiled.check_claims();
+        let (lesson, verdict) = break_exercise(truth, typo, more, steps);
+        let problems = lesson.check_claims();
         assert!(problems.iter().any(|problem| problem.message.en.contains(cause)), "{cause}: {problems:?}");
-        assert!(spoiled.is_spoiled_by_an_error(), "{cause}");
+        assert!(lesson.has_spoiled(&verdict), "{cause}: {verdict:?}");
     }
-    for sound in [
-        lesson("return count(\"sale\") <= params.stock", "assert(count(\"sale\") < 2) return true", ""),
-        lesson("", "", "goal = 'assert(count(\"sale\") > 0) return count(\"sale\") == 2'"),
+}
+
+#[test]
+fn an_error_that_needs_a_race_is_no_mistake_of_the_lesson() {
+    let gap = "if index == 1 then client:del('stock') sleep(1) client:set('stock', 0) end\nif tonumber";
+    for (truth, replacement, more, steps) in [
+        (
+            "return count(\"sale\") <= params.stock",
+            "return assert(count(\"sale\") < 2)",
+            "",
+            &[0, 1, 0, 1, 0, 1][..],
+        ),
+        ("if tonumber", gap, "", &[0, 1]),
+        ("", "", "goal = 'return assert(count(\"sale\") == 2)'", &[0, 1, 0, 1, 0, 1]),
     ] {
-        assert_eq!((sound.check_claims(), sound.is_spoiled_by_an_error()), (vec![], false));
+        let (lesson, verdict) = break_exercise(truth, replacement, more, steps);
+        assert_eq!(lesson.check_claims(), []);
+        assert!(verdict.kind == Kind::Safe && !lesson.has_spoiled(&verdict), "{verdict:?}");
     }
+}
+
+#[test]
+fn a_typo_spoils_a_fix_exercise_that_has_no_solution() {
+    let right = Lesson::parse(SHOP).unwrap().solved().unwrap();
+    let file = SHOP
+        .split("[exercise.solution]")
+        .next()
+        .unwrap()
+        .replace("count(\"sale\") == params", "cuont() == params");
+    let lesson = Lesson::parse(&file).unwrap();
+    assert!(lesson.has_spoiled(&judge(&lesson, &right, &[])));
+    assert!(lesson.check_claims().iter().any(|problem| problem.message.en.contains("A typo decides")));
 }
 
 #[test]
