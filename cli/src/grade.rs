@@ -14,7 +14,7 @@ use crate::system::{ExitCode, File, complain, stdout};
 pub struct Arguments {
     /// The teacher's lesson file
     lesson: PathBuf,
-    /// Files that students saved with "Save my work", and further lessons, whose names end in .toml
+    /// Files that students saved with "Save my work", and further lessons, whose names end in .toml or .toml.txt
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Start with a byte-order mark, without which Excel garbles names that are not ASCII

@@ -6,6 +6,8 @@ use redstep_protocol::{Text, text};
 use super::{SIGNATURE, VERSION};
 use crate::Work;
 
+const RUN: &str = "run v1-";
+
 /// What a file says. None of it is to be trusted.
 #[derive(Default)]
 pub(super) struct HandedIn {
@@ -18,7 +20,7 @@ pub(super) struct HandedIn {
 
 impl HandedIn {
     pub fn read(file: &[u8]) -> Self {
-        let file = &with_line_breaks(&file[..file.len().min(SAVED_BYTES)]);
+        let file = &mended(&file[..file.len().min(SAVED_BYTES)]);
         // What comes before the signature may be a letter, so it only fills in what is missing.
         let start = lines(file).find_map(|(start, line)| Some(start + signature_in(line)?));
         let (before, after) = file.split_at(start.unwrap_or(0));
@@ -61,8 +63,8 @@ impl HandedIn {
                 "这份作业由更新版本的 Redstep 保存（格式 {version}）。请更新 Redstep。",
             )),
             _ => Err(Text::new(
-                "This is not a file from “Save my work”, or it has been cut short or saved in another encoding than UTF-8.",
-                "这不是用“保存作业”得到的文件，或者它不完整，或者被另存成了 UTF-8 以外的编码。",
+                "This is not a file from “Save my work”, or it has been cut short, has lost its line breaks or was saved in another encoding than UTF-8.",
+                "这不是用“保存作业”得到的文件，或者它不完整、丢失了换行，或者被另存成了 UTF-8 以外的编码。",
             )),
         }
     }
@@ -71,36 +73,44 @@ impl HandedIn {
 /// Each piece of work in a text that several were pasted into. Any other file is one piece.
 pub fn split_work(file: &[u8]) -> Vec<&[u8]> {
     let (mut starts, mut is_signed, mut has_run) = (vec![0], false, false);
-    for (start, line) in lines(&with_line_breaks(file)) {
+    for (start, line) in lines(&mended(file)) {
+        let runs = (0..line.len()).filter(|&column| line[column..].starts_with(RUN.as_bytes()));
+        for column in runs {
+            // Work that has lost its first lines gets a row of its own, and lends nobody its name.
+            starts.extend(has_run.then_some(start + column));
+            has_run = true;
+        }
         if let Some(column) = signature_in(line) {
             starts.extend((is_signed || has_run).then_some(start + column));
             (is_signed, has_run) = (true, false);
-        } else if unquoted(&String::from_utf8_lossy(line)).starts_with("run v1-") {
-            // Work that has lost its first lines gets a row of its own, and lends nobody its name.
-            starts.extend(has_run.then_some(start));
-            has_run = true;
         }
     }
     let ends = starts.iter().skip(1).copied().chain([file.len()]);
     starts.iter().zip(ends).map(|(&start, end)| &file[start..end]).collect()
 }
 
-/// Puts back the line breaks that a one-line field has made spaces of. Every byte keeps its place.
-fn with_line_breaks(file: &[u8]) -> Vec<u8> {
-    const FIELDS: [&[u8]; 4] = [b" lesson ", b" exercise ", b" run v1-", b" student "];
+/// Puts back the line breaks that a one-line field has made spaces of, and the signature's letter case,
+/// which a phone changes. Every byte keeps its place.
+fn mended(file: &[u8]) -> Vec<u8> {
+    const FIELDS: [&str; 4] = ["lesson ", "exercise ", RUN, "student "];
     const HASH_DIGITS: usize = 16;
     let (mut mended, mut expected) = (file.to_vec(), &FIELDS[..0]);
-    for (at, byte) in mended.iter_mut().enumerate() {
+    for at in 0..file.len() {
         let rest = &file[at..];
-        if rest.starts_with(SIGNATURE.as_bytes()) {
+        let after_space = [" ", "\t", "\u{a0}"].iter().find_map(|space| rest.strip_prefix(space.as_bytes()));
+        if rest.get(..SIGNATURE.len()).is_some_and(|word| word.eq_ignore_ascii_case(SIGNATURE.as_bytes())) {
+            mended[at..][..SIGNATURE.len()].make_ascii_lowercase();
             expected = &FIELDS;
-        } else if let [field, later @ ..] = expected
-            && let Some(value) = rest.strip_prefix(*field)
+        } else if rest.starts_with(RUN.as_bytes()) {
+            expected = &FIELDS[3..];
+        } else if let ([field, later @ ..], Some(after_space)) = (expected, after_space)
+            && let Some(value) = after_space.strip_prefix(field.as_bytes())
             // A lesson's name may have the word "exercise" in it.
             && (*field != FIELDS[1] || value.iter().take_while(|byte| byte.is_ascii_hexdigit()).count() == HASH_DIGITS)
         {
-            (*byte, expected) = (b'\n', later);
-        } else if *byte == b'\n' && expected.len() == FIELDS.len() {
+            mended[at..file.len() - after_space.len()].fill(b'\n');
+            expected = later;
+        } else if rest[0] == b'\n' {
             expected = &[];
         }
     }

@@ -64,10 +64,25 @@ tests! {
 
     fn work_whose_line_breaks_became_spaces_still_reads() {
         let (ann, bo) = (answer(), answer().replace("student Ann", "student Bo the student 2"));
-        for space in [" ", "  "] {
+        for space in [" ", "  ", "\t", "\u{a0}"] {
             let flat = format!("Here it is: {ann}{bo}").replace("lesson shop", "lesson week exercise 2").replace('\n', space);
             let grades = gradebook(&[("shop", SHOP)]).take("form.txt", flat.as_bytes(), false);
             assert_eq!(grades.iter().map(mark).collect::<Vec<_>>(), ["Ann passed shop", "Bo the student 2 passed shop"]);
+        }
+    }
+
+    fn damaged_work_among_others_keeps_its_row_and_its_name_to_itself() {
+        let flat = |name: &str| answer().replace("student Ann", name).replace('\n', " ");
+        let bo = flat("student Bo");
+        for (line, expected) in [
+            (bo.replace("redstep-", "Redstep-"), "Bo passed"),
+            (bo[1..].to_owned(), "Bo unreadable"),
+            (answer().replace('\n', ""), " unreadable"),
+        ] {
+            let paste = [flat(""), line, flat("student Cy")].join("\n");
+            let grades = gradebook(&[("shop", SHOP)]).take("form.txt", paste.as_bytes(), false);
+            let marks: Vec<_> = grades.iter().map(|grade| format!("{} {}", grade.student, grade.result)).collect();
+            assert_eq!(marks, [" passed", expected, "Cy passed"]);
         }
     }
 
