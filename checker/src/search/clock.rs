@@ -141,14 +141,15 @@ impl Grid {
         } else if livelocked {
             watched |= knowledge.steps & Reveals::COUNTDOWN;
             watched.set(Reveals::CLOCK, reads_clock);
-            // The clients may be renewing a key, and get their turn before it would expire.
-            stops.extend(last_moments(false).into_iter().filter(|&moment| moment > now).map(Some));
+            // The clients may be renewing a key or answering each other, and get their turn before it is too late.
+            let moments = world.timers().map(|(_, at)| at.saturating_sub(1)).chain(last_moments(false));
+            stops.extend(moments.filter(|&moment| moment > now).map(Some));
             // A longer jump would show a property less time to live than they ever let it have.
             stops.push(knowledge.always.contains(Reveals::COUNTDOWN).then_some(now + 1));
         } else {
             let stop = world.next_stop(deadline.into_iter().chain(beyond.filter(|_| reads_clock)).min());
             used.probed |= stop.is_sampled;
-            is_writing = stop.renews;
+            is_writing = stop.writes;
             stops.push(stop.time);
             // A probe cannot show what a poller does when the clock ticks in the middle of a later lap.
             stops.push((stop.is_watched && !stop.is_sampled).then_some(now + 1));

@@ -67,10 +67,14 @@ fn overselling_is_refuted_and_its_fixes_proved_in_few_states() {
 #[test]
 fn a_crash_that_a_poller_makes_visible_is_tried_between_deadlines() {
     // The key goes between the two looks only if the heartbeat stops between 0.2 s and 0.3 s.
-    let watcher = "sleep(1.2) if client:get('alive') then sleep(0.1) \
-                   if not client:get('alive') then record('bad') end end";
-    for lap in ["", "client:set('busy', 1) client:del('busy')"] {
-        let heart = format!("while true do client:set('alive', 1, 'PX', 1000) {lap} end");
+    let watcher = "sleep(1.2) if client:exists('alive') == 1 then sleep(0.1) \
+                   if client:exists('alive') == 0 then record('bad') end end";
+    for lap in [
+        "client:set('alive', 1, 'PX', 1000)",
+        "client:set('alive', 1, 'PX', 1000) client:set('busy', 1) client:del('busy')",
+        "client:hsetex('alive', 'PX', 1000, 'FIELDS', 1, 'f', 1)",
+    ] {
+        let heart = format!("while true do {lap} end");
         let scenario = given("").daemons(1, &heart).one(watcher).always("count('bad') == 0");
         scenario.is_safe();
         scenario.crashes(1).finds(BROKEN);
@@ -102,6 +106,46 @@ fn a_schedule_may_move_the_clock_under_clients_that_only_go_in_circles() {
     {
         let world = World::interactive(&toggler.clone().one(work)).unwrap();
         assert!(world.permits(&crate::Action::Advance(1)).is_err(), "{work}");
+    }
+}
+
+#[test]
+fn pollers_that_can_abort_each_other_hold_the_clock_until_they_have() {
+    let watcher =
+        "repeat client:watch('x') client:multi() client:ping() until not client:exec() record('aborted')";
+    let scenario = given("SET x 1").daemons(1, "while true do client:set('x', 1) end").one(watcher);
+    let scenario = scenario.one("sleep(1) record('woke')").always("count('woke') <= count('aborted')");
+    scenario.is_safe();
+    assert!(World::interactive(&scenario).unwrap().permits(&crate::Action::Advance(1)).is_err());
+}
+
+#[test]
+fn clients_in_a_circle_get_their_turn_before_their_own_timers_fall_due() {
+    let ping =
+        "while true do client:rpush('ping', 1) if not client:blpop('pong', 10) then record('late') end end";
+    let pong = "while true do client:blpop('ping', 0) client:rpush('pong', 1) end";
+    let scenario = given("").daemons(1, ping).daemons(1, pong).one("sleep(25)").always("count('late') == 0");
+    scenario.is_safe();
+    let publisher =
+        "client:blpop('ready', 0) while true do client:publish('c', 1) client:blpop('ack', 0) end";
+    let listener = "local c = connect() c:subscribe('c') client:rpush('ready', 1) \
+                    while c:receive(10) do client:rpush('ack', 1) end record('late')";
+    given("")
+        .daemons(1, publisher)
+        .daemons(1, listener)
+        .one("sleep(25)")
+        .always("count('late') == 0")
+        .is_safe();
+    let renewer = given("").daemons(1, "while true do client:set('lock', 1, 'PX', 10000) end");
+    for scenario in [scenario, renewer] {
+        let mut world = World::interactive(&scenario).unwrap();
+        while world.permits(&crate::Action::Advance(1)).is_err()
+            || world.next_deadline().is_none_or(|at| at > world.now() + 10_001)
+        {
+            world.apply(&world.enabled_steps()[0]).unwrap();
+        }
+        assert_eq!(world.permits(&crate::Action::Advance(9_999)), Ok(()));
+        assert!(world.permits(&crate::Action::Advance(11_000)).is_err());
     }
 }
 

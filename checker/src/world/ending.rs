@@ -1,11 +1,11 @@
 //! Decides whether a run has ended: whether every live client is idle, and will stay so.
 
-use redstep::inspect::{Resource, Reveals};
+use redstep::inspect::Reveals;
 use redstep_base::fingerprint::fingerprint;
 use redstep_protocol::{ThreadId, Way};
 
 use super::World;
-use super::idle::Lap;
+use super::idle::{Lap, may_collide};
 use super::skip::FAR_MS;
 use super::timers::Timer;
 use super::usage::Footprint;
@@ -52,23 +52,7 @@ impl World {
             }
             futures.push((id, lap));
         }
-        let may_abort = |(writer, ours): &(ThreadId, Lap), (watcher, theirs): &(ThreadId, Lap)| {
-            let is_watched = |server, resource: &Resource| {
-                theirs
-                    .footprint
-                    .iter()
-                    .any(|(other, access)| *other == server && access.resource == *resource)
-            };
-            writer != watcher
-                && ours.writes
-                && theirs.watches
-                && ours
-                    .footprint
-                    .iter()
-                    .any(|(server, access)| access.writes && is_watched(*server, &access.resource))
-        };
-        let mut watchers = futures.iter().filter(|(_, lap)| lap.watches);
-        if watchers.any(|watcher| futures.iter().any(|writer| may_abort(writer, watcher))) {
+        if may_collide(&futures) {
             return None;
         }
         let reads_clock = futures.iter().any(|(_, lap)| lap.reveals.contains(Reveals::CLOCK));

@@ -6,7 +6,7 @@
 //! bounds below counts as work, which costs the search states and never a schedule.
 
 use redstep::Engine;
-use redstep::inspect::{Reveals, Topic};
+use redstep::inspect::{Resource, Reveals, Topic};
 use redstep_base::chance;
 use redstep_base::fingerprint::{Fingerprint, Fingerprinter};
 use redstep_protocol::{ThreadId, Way};
@@ -51,6 +51,23 @@ impl Lap {
     pub fn reads_time(&self) -> bool {
         self.reveals.intersects(Reveals::CLOCK | Reveals::COUNTDOWN)
     }
+}
+
+/// Whether one lap writes a key that another thread's lap may be watching. Each is then idle only by itself.
+pub(super) fn may_collide(laps: &[(ThreadId, Lap)]) -> bool {
+    let may_abort = |(writer, ours): &(ThreadId, Lap), (watcher, theirs): &(ThreadId, Lap)| {
+        let is_watched = |server, resource: &Resource| {
+            theirs.footprint.iter().any(|(other, access)| *other == server && access.resource == *resource)
+        };
+        writer != watcher
+            && ours.writes
+            && ours
+                .footprint
+                .iter()
+                .any(|(server, access)| access.writes && is_watched(*server, &access.resource))
+    };
+    let mut watchers = laps.iter().filter(|(_, lap)| lap.watches);
+    watchers.any(|watcher| laps.iter().any(|writer| may_abort(writer, watcher)))
 }
 
 /// A point on a lap.
@@ -178,15 +195,15 @@ impl World {
     /// Whether some thread has a step to take that is no idle poll. Without pauses, time waits for it.
     /// It never waits for a replica, which may lag by any amount.
     pub(crate) fn holds_clock(&self) -> bool {
-        self.live_threads().any(|id| self.is_ready(id) && !self.lap(id).is_some_and(|lap| lap.spins()))
+        let ready = self.live_threads().filter(|&id| self.is_ready(id));
+        let laps: Option<Vec<_>> = ready.map(|id| Some((id, self.lap(id).filter(Lap::spins)?))).collect();
+        laps.is_none_or(|laps| may_collide(&laps))
     }
 
-    /// Whether a thread has a step to take that leads anywhere.
-    pub(crate) fn has_work(&self, id: ThreadId) -> bool {
-        self.is_ready(id) && self.lap(id).is_none()
-    }
-
-    pub fn has_work_waiting(&self) -> bool {
-        self.live_threads().any(|id| self.has_work(id))
+    /// Whether some thread has a step to take that leads anywhere.
+    pub(super) fn has_work_waiting(&self) -> bool {
+        let ready = self.live_threads().filter(|&id| self.is_ready(id));
+        let laps: Option<Vec<_>> = ready.map(|id| Some((id, self.lap(id)?))).collect();
+        laps.is_none_or(|laps| may_collide(&laps))
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct Stop {
     pub is_sampled: bool,
     /// A poller renews a key all the way there.
     pub renews: bool,
+    /// So it does, or its last lap changes something else, such as a hash field's expiry.
+    pub writes: bool,
 }
 
 impl World {
@@ -48,7 +50,7 @@ impl World {
             let last = self.lap_at(id, time - 1);
             stop.renews |= last.as_ref().is_some_and(|lap| lap.renews);
             if !last.is_some_and(|lap| lap.spins()) {
-                stop.time = Some(time - 1);
+                (stop.time, stop.writes) = (Some(time - 1), true);
             }
         }
         stop

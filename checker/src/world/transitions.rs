@@ -195,7 +195,7 @@ impl World {
 
     fn permits_wait(&self, millis: u64) -> Result<(), Text> {
         let explore = self.scenario().explore;
-        if millis > 0 && !explore.pauses && self.has_work_waiting() && !self.only_goes_in_circles() {
+        if millis > 0 && !explore.pauses && self.would_stall(millis) {
             return Err(Text::new(
                 "This run moves the clock while a client is ready, which the exercise does not allow.",
                 "这次运行在仍有客户端就绪时推进了时钟，而本练习不允许这样做。",
@@ -209,6 +209,21 @@ impl World {
             ));
         }
         Ok(())
+    }
+
+    /// Whether a wait holds up work, or runs into a deadline that a client without sleeps would have put off.
+    fn would_stall(&self, millis: u64) -> bool {
+        let deadline =
+            self.next_deadline().filter(|at| (2..=millis).contains(&at.saturating_sub(self.now())));
+        if !self.has_work_waiting() {
+            return deadline.is_some() && self.next_stop(deadline).writes;
+        }
+        let leaves_circle = |deadline: u64| {
+            let mut later = self.probe();
+            later.advance(deadline - 1 - self.now());
+            !later.only_goes_in_circles()
+        };
+        !self.only_goes_in_circles() || deadline.is_some_and(leaves_circle)
     }
 
     /// Refuses an action that cannot be taken here, whatever `[explore]` says.

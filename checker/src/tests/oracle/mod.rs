@@ -17,7 +17,7 @@ use generate::Case;
 const MOST_STATES: usize = 1_500;
 const MOST_WORK: u64 = 400_000;
 /// Each of these shows a kind of wrong verdict that few seeds show.
-const TELLING_SEEDS: [u64; 7] = [653, 2393, 7080, 8900, 31_013, 36_038, 37_904];
+const TELLING_SEEDS: [u64; 8] = [653, 2393, 7080, 8900, 31_013, 34_584, 36_038, 37_904];
 const ALL: Reductions = Reductions { symmetry: true, partial_order: true, partial_order_after: 0 };
 const NONE: Reductions = Reductions { symmetry: false, partial_order: false, partial_order_after: 0 };
 
