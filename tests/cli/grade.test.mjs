@@ -82,7 +82,7 @@ test('a schedule is replayed, and one that meddles from a console fails', t => {
 test('a typo in a break exercise gives no mark, and a lesson may end in .toml.txt', t => {
   const lesson = readFileSync(pathOf('first-steps'), 'utf8').replace(/^holds = ('+|"+)\n?/m, '$&cuont() ')
   const serial = `lesson first-steps\n${work('Bo', ['step 0', 'step 0', 'step 1', 'step 1'])}`
-  assertRows(grade(t, 'oversell', { 'First-steps.TOML.txt': lesson, serial }), ['serial,Bo,ungraded,,"The lesson has a mistake'])
+  assertRows(grade(t, 'oversell', { 'First-steps.TOML.txt': lesson, serial }), ['serial,Bo,ungraded,,The lesson has a mistake that would decide the mark'])
 })
 
 test('each file is graded once, against its own lesson, unless the teacher overrules', t => {
