@@ -83,6 +83,11 @@ impl Finding {
 }
 
 impl World {
+    /// The run's finding in words, if it is an error.
+    pub fn error(&self) -> Option<Text> {
+        self.finding().filter(|finding| finding.is_error(self)).map(|finding| finding.describe(self))
+    }
+
     /// What a client that will never finish is waiting for.
     fn wait_of(&self, client: u32) -> Text {
         let card = self.card(client);

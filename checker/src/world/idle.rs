@@ -195,15 +195,18 @@ impl World {
     /// Whether some thread has a step to take that is no idle poll. Without pauses, time waits for it.
     /// It never waits for a replica, which may lag by any amount.
     pub(crate) fn holds_clock(&self) -> bool {
-        let ready = self.live_threads().filter(|&id| self.is_ready(id));
-        let laps: Option<Vec<_>> = ready.map(|id| Some((id, self.lap(id).filter(Lap::spins)?))).collect();
-        laps.is_none_or(|laps| may_collide(&laps))
+        !self.ready_threads_idle(Lap::spins)
     }
 
     /// Whether some thread has a step to take that leads anywhere.
     pub(super) fn has_work_waiting(&self) -> bool {
+        !self.ready_threads_idle(|_| true)
+    }
+
+    /// Whether every ready thread is on a lap that `counts`, and none can disturb another.
+    fn ready_threads_idle(&self, counts: fn(&Lap) -> bool) -> bool {
         let ready = self.live_threads().filter(|&id| self.is_ready(id));
-        let laps: Option<Vec<_>> = ready.map(|id| Some((id, self.lap(id)?))).collect();
-        laps.is_none_or(|laps| may_collide(&laps))
+        let laps: Option<Vec<_>> = ready.map(|id| Some((id, self.lap(id).filter(counts)?))).collect();
+        laps.is_some_and(|laps| !may_collide(&laps))
     }
 }

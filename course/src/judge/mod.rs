@@ -160,11 +160,10 @@ impl Replay {
 
     fn shortfall(&self) -> Verdict {
         let mut verdict = failed(self.what_is_missing());
-        let in_run = self.world.finding().filter(|finding| finding.is_error(&self.world));
         let in_goal = self.goal_error.as_ref().map(|Text { en, zh }| {
             text!("Testing for it raised an error: {en}", "检查目标时抛出了错误：{zh}")
         });
-        for error in in_goal.into_iter().chain(in_run.map(|finding| finding.describe(&self.world))) {
+        for error in in_goal.into_iter().chain(self.world.error()) {
             verdict.add(&error);
             verdict.is_error_in_given_code = true;
         }

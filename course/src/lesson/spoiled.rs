@@ -59,14 +59,12 @@ impl Exercise {
             let mut steps = world.enabled_steps().into_iter().filter(has_work);
             let step = if backwards { steps.next_back() } else { steps.next() };
             let Some(action) = step.or_else(|| world.auto(world.scenario().seed)) else { break };
-            if world.apply(&action).is_err() || world.finding().is_some_and(|found| found.is_error(&world)) {
+            if world.apply(&action).is_err() || world.error().is_some() {
                 break;
             }
         }
-        let error =
-            world.finding().filter(|found| found.is_error(&world)).map(|found| found.describe(&world));
         // A sound goal may trip over a key that only the race would have made.
-        error.or_else(|| world.holds(self.goal.as_ref()?).err().filter(is_typo))
+        world.error().or_else(|| world.holds(self.goal.as_ref()?).err().filter(is_typo))
     }
 }
 
